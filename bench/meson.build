@@ -1,0 +1,3 @@
+foreach folder : ['dictionary', 'transform', 'peers']
+  subdir(folder)
+endforeach

@@ -1,0 +1,1 @@
+core_sources += files('cpu.c', 'error.c', 'model.c', 'planes.c', 'pool.c')

@@ -1,0 +1,48 @@
+core_libraries = [
+  dependency('gio-2.0', version: '>= 2.74'),
+  dependency('openblas'),
+  dependency('lapacke'),
+  dependency('fftw3f'),
+  cc.find_library('m', required: false),
+]
+core_include = include_directories('.')
+
+# Each folder adds its files. Those in kernel_sources are compiled once for each instruction set.
+core_sources = []
+kernel_sources = []
+foreach folder : ['base', 'store', 'noise', 'transform', 'dictionary', 'pipeline']
+  subdir(folder)
+endforeach
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-march=x86-64-v3'],
+    'avx512': ['-march=x86-64-v4', '-mprefer-vector-width=512'],
+  }
+endif
+
+kernels = []
+foreach name, flags : instruction_sets
+  # -O3 whatever a packager chose: the kernels count on their loops being unrolled and vectorised.
+  kernels += static_library(
+    'kernels-' + name, kernel_sources,
+    c_args: flags + ['-DSD_ISA=' + name, '-O3', '-ffp-contract=fast', '-fno-math-errno',
+                     '-fno-trapping-math'],
+    include_directories: core_include,
+    dependencies: core_libraries,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+core = declare_dependency(
+  link_with: static_library(
+    'sparse', core_sources,
+    link_whole: kernels,
+    include_directories: core_include,
+    dependencies: core_libraries,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: core_include,
+  dependencies: core_libraries,
+)

@@ -1,0 +1,249 @@
+/* The Sparse Denoise library: all that a front end may call.
+ *
+ * Denoising has two phases. sd_analyse() reads a bounded sample and returns the noise and the
+ * learned model. sd_apply() returns any rectangle denoised. A pixel's result does not depend on
+ * the rectangle or on the thread count, so a preview shows the very bits of the full run.
+ *
+ * Every callback runs on the thread that called the function, never on a worker. Finished models,
+ * noise profiles and analyses never change, so threads may share them. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* Errors. A cancelled call fails with G_IO_ERROR_CANCELLED; file errors keep GLib's domains. */
+
+#define SD_ERROR (sd_error_quark())
+GQuark sd_error_quark(void);
+
+typedef enum {
+    SD_ERROR_INVALID, /* a bad setting, name, argument or file content */
+    SD_ERROR_UNKNOWN, /* no preset or model of that name */
+    SD_ERROR_NEWER,   /* a file from a later version */
+    SD_ERROR_LIMIT,   /* past a stated limit */
+    SD_ERROR_MEMORY,  /* a large buffer could not be had */
+} SdError;
+
+/* Settings: see settings.def. */
+
+typedef enum {
+    SD_MODEL_TRANSFORM,
+    SD_MODEL_DICTIONARY,
+} SdModelKind;
+
+typedef enum {
+    SD_SOLVER_SHRINK,
+    SD_SOLVER_CBPDN,
+} SdSolver;
+
+typedef struct {
+#define SD_REAL(field, ...) double field;
+#define SD_WHOLE(field, ...) int field;
+#define SD_SWITCH(field, ...) gboolean field;
+#define SD_CHOICE(field, ...) int field;
+#include "settings.def"
+#undef SD_REAL
+#undef SD_WHOLE
+#undef SD_SWITCH
+#undef SD_CHOICE
+} SdSettings;
+
+typedef enum {
+    SD_SETTING_BASIC = 1 << 0,          /* in view in a dialog; the others are advanced */
+    SD_SETTING_EFFORT = 1 << 1,         /* trades time for quality; dialogs leave it to presets */
+    SD_SETTING_ANALYSED = 1 << 2,       /* a change calls for a new analysis */
+    SD_SETTING_LEARNED = 1 << 3,        /* steers learning, so a saved model overrules it */
+    SD_SETTING_FOR_COLOUR = 1 << 4,     /* applies only to colour images */
+    SD_SETTING_FOR_TRANSFORM = 1 << 5,  /* applies only to that model */
+    SD_SETTING_FOR_DICTIONARY = 1 << 6, /* applies only to that model */
+    SD_SETTING_FOR_CBPDN = 1 << 7,      /* applies only where that solver runs */
+} SdSettingFlags;
+
+typedef enum {
+    SD_SETTING_REAL,
+    SD_SETTING_WHOLE,
+    SD_SETTING_SWITCH,
+    SD_SETTING_CHOICE,
+} SdSettingType;
+
+typedef struct {
+    const char *key;
+    SdSettingType type;
+    SdSettingFlags flags;
+    double fallback, lowest, highest;
+    const char *choices;      /* "word|word", or NULL */
+    const char *label, *help; /* untranslated */
+    size_t offset;            /* in SdSettings */
+} SdSetting;
+
+/* All settings, in the order of settings.def, ended by one whose key is NULL. */
+const SdSetting *sd_settings_list(void);
+/* NULL for an unknown key. */
+const SdSetting *sd_setting_find(const char *key);
+double sd_setting_get(const SdSetting *setting, const SdSettings *settings);
+void sd_setting_put(const SdSetting *setting, SdSettings *settings, double value);
+SdSettings sd_settings_default(void);
+gboolean sd_settings_check(const SdSettings *settings, GError **error);
+/* TRUE when the strengths leave an image of this many colour channels as it is. A front end then
+ * skips the work, since its pixels may be more precise than floats. */
+gboolean sd_settings_change_nothing(const SdSettings *settings, int channels);
+
+/* Models */
+
+typedef struct {
+    SdModelKind kind;
+    int size;     /* side of an atom, in pixels */
+    int count;    /* atoms; size² for a transform */
+    float *atoms; /* count × size × size: unit-norm filters, or the rows of W with ‖W‖_F = 1 */
+    /* What learning ended on; 0 where it is not known. */
+    double cost;    /* a dictionary's objective; a transform's ‖WY − X‖²/‖WY‖² */
+    double measure; /* a dictionary's local ℓ0,∞ norm; a transform's condition number κ */
+} SdModel;
+
+/* The atoms start as zeros. */
+SdModel *sd_model_new(SdModelKind kind, int size, int count);
+SdModel *sd_model_ref(SdModel *model);
+void sd_model_unref(SdModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdModel, sd_model_unref)
+
+/* Loads one of the user's saved models by name, or a model or .npy file by path. */
+SdModel *sd_model_load(const char *name_or_path, GError **error);
+/* Writes atomically: as a NumPy array if the path ends in .npy, otherwise as a model file. */
+gboolean sd_model_export(const SdModel *model, const char *path, GError **error);
+/* Saves among the user's models, replacing one of that name. */
+gboolean sd_model_save(const SdModel *model, const char *name, GError **error);
+/* The names of the user's saved models, sorted. */
+GStrv sd_model_names(void);
+/* The atoms side by side as 8-bit grey pixels, each scaled to its own peak. */
+guint8 *sd_model_draw(const SdModel *model, int *width, int *height);
+
+/* Noise profiles */
+
+typedef struct SdNoise SdNoise;
+
+SdNoise *sd_noise_ref(SdNoise *noise);
+void sd_noise_unref(SdNoise *noise);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdNoise, sd_noise_unref)
+
+/* Two translated lines for a dialog. */
+char *sd_noise_summary(const SdNoise *noise);
+/* All that was found, as translated tables or as JSON. */
+char *sd_noise_report(const SdNoise *noise);
+char *sd_noise_json(const SdNoise *noise);
+
+/* Presets: settings, and optionally a model and a noise profile to use instead of the image's. */
+
+#define SD_DEFAULT_PRESET "balanced"
+
+typedef struct {
+    char *name;                /* what scripts call it; never translated */
+    char *label, *description; /* for people; translated for shipped presets; never NULL */
+    gboolean shipped;
+    SdSettings settings;
+    SdModel *model; /* or NULL; its kind is settings.model */
+    SdNoise *noise; /* or NULL; a stated sigma overrules it */
+} SdPreset;
+
+/* Loads a shipped or user preset by name, or a preset file by path. The error for an unknown name
+ * lists the known ones. */
+SdPreset *sd_preset_load(const char *name_or_path, GError **error);
+SdPreset *sd_preset_copy(const SdPreset *preset);
+void sd_preset_free(SdPreset *preset);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdPreset, sd_preset_free)
+
+/* Sets one setting from text. "model" also takes whatever sd_model_load() takes. */
+gboolean sd_preset_set(SdPreset *preset, const char *key, const char *value, GError **error);
+/* Sets key=value pairs, separated by spaces and quoted as in a shell. */
+gboolean sd_preset_override(SdPreset *preset, const char *pairs, GError **error);
+/* Whether a setting has any effect with this preset, on this many colour channels. */
+gboolean sd_preset_uses(const SdPreset *preset, const SdSetting *setting, int channels);
+
+/* The whole preset, model and noise included, as the text of a preset file. */
+char *sd_preset_to_text(const SdPreset *preset);
+/* `origin` names the text in errors. */
+SdPreset *sd_preset_from_text(const char *text, gsize length, const char *origin, GError **error);
+gboolean sd_preset_export(const SdPreset *preset, const char *path, GError **error);
+
+/* The shipped presets in menu order, then the user's, sorted. */
+GStrv sd_preset_names(void);
+/* These three act on the user's presets and refuse a shipped name. Saving replaces a preset of
+ * that name; renaming does not. */
+gboolean sd_preset_save(const SdPreset *preset, const char *name, GError **error);
+gboolean sd_preset_rename(const char *name, const char *new_name, GError **error);
+gboolean sd_preset_delete(const char *name, GError **error);
+
+/* Images */
+
+#define SD_MAX_SIDE 524288 /* pixels; GIMP's own limit */
+
+typedef struct {
+    int x, y, width, height;
+} SdRect;
+
+/* Pixels travel as packed rows of interleaved floats, grey or RGB and then straight alpha if there
+ * is any. 0 is black and 1 is white, but any value may occur. A rectangle lies inside the image. */
+typedef gboolean (*SdReadFunc)(const SdRect *rect, float *pixels, gpointer data, GError **error);
+typedef gboolean (*SdWriteFunc)(const SdRect *rect, const float *pixels, gpointer data,
+                                GError **error);
+
+typedef struct {
+    int width, height;
+    int channels; /* 1 or 3, alpha not counted */
+    gboolean has_alpha;
+    gboolean linear; /* the values are linear light, not perceptually encoded */
+    SdReadFunc read;
+    gpointer data;
+} SdImage;
+
+/* `stage` is translated. `fraction` runs from 0 to 1 within one call of the library. */
+typedef void (*SdProgressFunc)(const char *stage, double fraction, gpointer data);
+
+/* How to run a call. All zeros is valid. */
+typedef struct {
+    int threads;               /* 0 for every core */
+    GCancellable *cancellable; /* or NULL */
+    SdProgressFunc progress;   /* or NULL */
+    gpointer data;
+} SdJob;
+
+/* Denoising */
+
+typedef struct SdAnalysis SdAnalysis;
+
+/* Measures the noise alone. */
+SdNoise *sd_measure(const SdImage *image, const SdJob *job, GError **error);
+
+/* Measures the noise and learns the model, where the preset does not bring them. The result is the
+ * same on every run, and depends only on the settings marked SD_SETTING_ANALYSED. */
+SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob *job,
+                       GError **error);
+SdAnalysis *sd_analysis_ref(SdAnalysis *analysis);
+void sd_analysis_unref(SdAnalysis *analysis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdAnalysis, sd_analysis_unref)
+
+/* Whether sd_analyse() would give this analysis again for the same image and that preset. */
+gboolean sd_analysis_serves(const SdAnalysis *analysis, const SdPreset *preset);
+/* Both are borrowed. */
+SdNoise *sd_analysis_noise(const SdAnalysis *analysis);
+SdModel *sd_analysis_model(const SdAnalysis *analysis);
+
+/* Denoises `rect`, and hands each of its pixels to `write` once, a tile at a time. Alpha, and
+ * pixels that are transparent or not finite, come back as they were. `write` must not change what
+ * the image's `read` returns. */
+gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSettings *settings,
+                  const SdRect *rect, SdWriteFunc write, gpointer write_data, const SdJob *job,
+                  GError **error);
+
+/* Learning a model to keep */
+
+/* Shows the model after each iteration, counted from 1. Take a reference to keep it. Return FALSE
+ * to stop, which keeps what has been learned. */
+typedef gboolean (*SdWatchFunc)(SdModel *model, int iteration, gpointer data);
+
+/* Learns the kind of model that the settings name from a bounded sample of all the images. The
+ * preset's model, if it has one, is the start. `watch` may be NULL; it is given job->data. */
+SdModel *sd_learn(const SdImage *images, int count, const SdPreset *preset, SdWatchFunc watch,
+                  const SdJob *job, GError **error);
+
+/* The number of filters at which ℓ0,∞ levels off for these images, or 0 on error. */
+int sd_suggest_filter_count(const SdImage *images, int count, const SdPreset *preset,
+                            const SdJob *job, GError **error);

@@ -1,0 +1,23 @@
+project(
+  'sparse-denoise', 'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['buildtype=release', 'c_std=gnu11', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),
+  '-DSD_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow',
+  '-Wmissing-prototypes',
+  '-Wformat-security',
+  language: 'c',
+)
+
+subdir('core')
+subdir('plugin')
+subdir('tests')
+subdir('bench')

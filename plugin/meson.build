@@ -1,0 +1,4 @@
+subdir('command')
+subdir('bridge')
+subdir('gegl')
+subdir('gimp')

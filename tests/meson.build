@@ -1,0 +1,3 @@
+foreach folder : ['store', 'dictionary', 'svr', 'pipeline', 'pixels']
+  subdir(folder)
+endforeach
