@@ -11,6 +11,7 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),
   '-DSD_VERSION="@0@"'.format(meson.project_version()),
+  '-DSD_LOCALEDIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
   '-Wshadow',
   '-Wmissing-prototypes',
   '-Wformat-security',
