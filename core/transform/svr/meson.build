@@ -1,1 +1,2 @@
-core_sources += files()
+core_sources += files('coder.c', 'steps.c', 'svr.c')
+kernel_sources += files('coder-kernels.c')

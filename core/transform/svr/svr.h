@@ -13,13 +13,17 @@ typedef struct {
      * norm of their row of W. */
     int sparsity;
     float threshold;
-    gboolean hold_first_row; /* it keeps its direction, and the others stay orthogonal to it */
+    /* The first row keeps its direction (constant, without a start) and the others stay orthogonal
+     * to it. Its coefficient counts towards neither the sparsity nor the error. */
+    gboolean hold_first_row;
 } SdSvrProblem;
 
 typedef struct SdSvr SdSvr;
 
-/* `start` is m × m, an atom to a row, of any scale. NULL asks for a start worked out from the
- * signals, which avoids the local minima that the identity leads to. */
+/* `start` is m × m, an atom to a row, of any scale; it is first brought within κ ≤ α. NULL asks
+ * for a start worked out from the signals, which avoids the local minima that the identity leads
+ * to, at the cost of 40 iterations for each of the sparsities 1, 2, 3, 5, 8… below the problem's.
+ */
 SdSvr *sd_svr_new(const SdSvrProblem *problem, const float *start, const SdJob *job,
                   GError **error);
 void sd_svr_free(SdSvr *svr);
