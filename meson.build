@@ -18,6 +18,7 @@ add_project_arguments(
   language: 'c',
 )
 
+subdir('presets')
 subdir('core')
 subdir('plugin')
 subdir('tests')

@@ -81,6 +81,9 @@ const SdSetting *sd_settings_list(void);
 const SdSetting *sd_setting_find(const char *key);
 double sd_setting_get(const SdSetting *setting, const SdSettings *settings);
 void sd_setting_put(const SdSetting *setting, SdSettings *settings, double value);
+/* A value as files spell it, and the values allowed as a translated phrase. */
+char *sd_setting_format(const SdSetting *setting, double value);
+char *sd_setting_allowed(const SdSetting *setting);
 SdSettings sd_settings_default(void);
 gboolean sd_settings_check(const SdSettings *settings, GError **error);
 /* TRUE when the strengths leave an image of this many colour channels as it is. A front end then
@@ -111,6 +114,11 @@ SdModel *sd_model_load(const char *name_or_path, GError **error);
 gboolean sd_model_export(const SdModel *model, const char *path, GError **error);
 /* Saves among the user's models, replacing one of that name. */
 gboolean sd_model_save(const SdModel *model, const char *name, GError **error);
+/* Whether sd_model_save() would take this name: ask before a long run of learning. */
+gboolean sd_model_check_name(const char *name, GError **error);
+/* Renaming never replaces another model. */
+gboolean sd_model_rename(const char *name, const char *new_name, GError **error);
+gboolean sd_model_delete(const char *name, GError **error);
 /* The names of the user's saved models, sorted. */
 GStrv sd_model_names(void);
 /* The atoms side by side as 8-bit grey pixels, each scaled to its own peak. */

@@ -1,0 +1,211 @@
+/* Small files, and the key-file text that presets and models share. */
+#include "formats.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define MAX_LINES 10000
+#define EXCERPT_LETTERS 60
+
+void sd_blame(GError **error, const char *origin)
+{
+    g_autofree char *shown = g_filename_display_name(origin);
+    g_prefix_error(error, "%s: ", shown);
+}
+
+static gboolean check_length(guint64 length, GError **error)
+{
+    return length <= SD_MAX_FILE_BYTES ||
+           SD_FAIL(error, SD_ERROR_LIMIT, _("A preset or model may be %d MiB at most"),
+                   SD_MAX_FILE_BYTES >> 20);
+}
+
+GBytes *sd_file_read(const char *path, GError **error)
+{
+    GStatBuf status;
+    char *data = NULL;
+    gsize length = 0;
+    if (g_stat(path, &status) != 0) {
+        const int cause = errno;
+        g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(cause), g_strerror(cause));
+    } else if (!S_ISREG(status.st_mode)) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID, _("This is not an ordinary file"));
+    } else if (check_length(status.st_size, error) &&
+               g_file_get_contents(path, &data, &length, error)) {
+        return g_bytes_new_take(data, length);
+    }
+    sd_blame(error, path);
+    return NULL;
+}
+
+gboolean sd_file_write(const char *path, const void *data, gsize length, GError **error)
+{
+    const GFileSetContentsFlags atomic =
+        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
+    return g_file_set_contents_full(path, data, (gssize)length, atomic, 0666, error);
+}
+
+gboolean sd_has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, suffix) == 0;
+}
+
+char *sd_excerpt(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if (g_utf8_strlen(valid, -1) <= EXCERPT_LETTERS)
+        return g_steal_pointer(&valid);
+    *g_utf8_offset_to_pointer(valid, EXCERPT_LETTERS) = '\0';
+    return g_strconcat(valid, "…", NULL);
+}
+
+char *sd_key_tidy(const char *key)
+{
+    return g_strdelimit(g_strstrip(g_ascii_strdown(key, -1)), "_ ", '-');
+}
+
+static gboolean is_word(const char *text)
+{
+    return g_ascii_isalpha(*text) &&
+           text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-")] == '\0';
+}
+
+static void cut_comment(char *text)
+{
+    for (char *at = text; *at; at++)
+        if (strchr("#;", *at) && (at == text || g_ascii_isspace(at[-1]))) {
+            *at = '\0';
+            break;
+        }
+    g_strstrip(text);
+}
+
+static gboolean check_version(const char *text, GError **error)
+{
+    guint64 version = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &version, NULL)) {
+        g_autofree char *shown = sd_excerpt(text);
+        return SD_FAIL(error, SD_ERROR_INVALID, _("“%s” cannot be “%s”. Allowed: %s"), "version",
+                       shown, G_STRINGIFY(SD_FORMAT_VERSION));
+    }
+    return version <= SD_FORMAT_VERSION ||
+           SD_FAIL(error, SD_ERROR_NEWER,
+                   _("Format version %d needs a newer Sparse Denoise; this one reads version %d"),
+                   (int)version, SD_FORMAT_VERSION);
+}
+
+static gboolean refuse_line(const char *line, GError **error)
+{
+    g_autofree char *shown = sd_excerpt(line);
+    return SD_FAIL(error, SD_ERROR_INVALID,
+                   _("“%s” is neither a [Group], a key=value pair nor a # comment"), shown);
+}
+
+static gboolean parse_heading(char *line, char **group, GError **error)
+{
+    cut_comment(line);
+    if (!g_str_has_suffix(line, "]"))
+        return refuse_line(line, error);
+    g_autofree char *inside = g_strndup(line + 1, strlen(line) - 2);
+    g_free(*group);
+    *group = sd_key_tidy(inside);
+    **group = g_ascii_toupper(**group);
+    return is_word(*group) || refuse_line(line, error);
+}
+
+static gboolean parse_pair(GKeyFile *file, const char *group, const char *line, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(line, "=", 2);
+    g_autofree char *key = sd_key_tidy(parts[0]);
+    char *value = parts[1];
+    if (!value || !is_word(key))
+        return refuse_line(line, error);
+
+    g_autofree char *shown = sd_excerpt(key);
+    if (!group)
+        return SD_FAIL(error, SD_ERROR_INVALID,
+                       _("“%s” needs a group above it, such as [Settings]"), shown);
+    if (g_key_file_has_key(file, group, key, NULL))
+        return SD_FAIL(error, SD_ERROR_INVALID, _("“%s” is given twice"), shown);
+
+    /* In free text a # is just a letter. */
+    if (!g_str_equal(key, "label") && !g_str_equal(key, "description"))
+        cut_comment(value);
+    g_key_file_set_value(file, group, key, g_strstrip(value));
+    return !g_str_equal(key, "version") || check_version(value, error);
+}
+
+/* GKeyFile's own reader minds letter case, refuses a byte-order mark and comments after a value,
+ * and lets a repeated key win in silence, so the lines are handed to it one by one. */
+GKeyFile *sd_document_parse(const char *text, gsize length, GError **error)
+{
+    if (!check_length(length, error))
+        return NULL;
+    if (length > 0 && !g_utf8_validate_len(text, length, NULL)) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
+                            _("This is not UTF-8 text. If you edited it, save it as UTF-8"));
+        return NULL;
+    }
+    g_autofree char *whole = g_strndup(length > 0 ? text : "", length);
+    const char *start = whole + (g_str_has_prefix(whole, BYTE_ORDER_MARK) ? 3 : 0);
+    g_auto(GStrv) lines = g_strsplit(start, strchr(start, '\n') ? "\n" : "\r", MAX_LINES + 1);
+    if (g_strv_length(lines) > MAX_LINES) {
+        g_set_error(error, SD_ERROR, SD_ERROR_LIMIT,
+                    _("A preset or model may have %d lines at most"), MAX_LINES);
+        return NULL;
+    }
+
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autofree char *group = NULL;
+    for (int i = 0; lines[i]; i++) {
+        char *line = g_strstrip(lines[i]);
+        if (*line == '\0' || strchr("#;", *line))
+            continue;
+        if (!(*line == '[' ? parse_heading(line, &group, error)
+                           : parse_pair(file, group, line, error))) {
+            g_prefix_error(error, _("Line %d: "), i + 1);
+            return NULL;
+        }
+    }
+    if (!group) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID, _("The file is empty"));
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+static const char *first_stranger(GStrv words, const char *const *allowed)
+{
+    for (; words && *words; words++)
+        if (!g_strv_contains(allowed, *words))
+            return *words;
+    return NULL;
+}
+
+gboolean sd_document_check_groups(GKeyFile *file, const char *const *allowed, GError **error)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    const char *stranger = first_stranger(groups, allowed);
+    if (!stranger)
+        return TRUE;
+    g_autofree char *shown = sd_excerpt(stranger);
+    g_autofree char *list = g_strjoinv("], [", (GStrv)allowed);
+    return SD_FAIL(error, SD_ERROR_INVALID, _("Unknown group [%s]. Allowed: [%s]"), shown, list);
+}
+
+gboolean sd_document_check_keys(GKeyFile *file, const char *group, const char *const *allowed,
+                                GError **error)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
+    const char *stranger = first_stranger(keys, allowed);
+    if (!stranger)
+        return TRUE;
+    g_autofree char *shown = sd_excerpt(stranger);
+    g_autofree char *list = g_strjoinv(", ", (GStrv)allowed);
+    return SD_FAIL(error, SD_ERROR_INVALID, _("Unknown key “%s” in [%s]. Allowed: %s"), shown,
+                   group, list);
+}

@@ -1,0 +1,66 @@
+/* What the files of this folder share. docs/formats.md describes the formats. */
+#pragma once
+
+#include "sparse.h"
+
+#define SD_FORMAT_VERSION 1
+#define SD_MAX_FILE_BYTES (16 << 20)
+
+#define SD_PRESET_SUFFIX ".preset"
+#define SD_MODEL_SUFFIX ".model"
+#define SD_NPY_SUFFIX ".npy"
+
+/* Sets an SD_ERROR and returns FALSE. */
+#define SD_FAIL(error, code, ...) (g_set_error(error, SD_ERROR, code, __VA_ARGS__), FALSE)
+
+/* document.c */
+
+/* Refuses a file past the limit without reading it. */
+GBytes *sd_file_read(const char *path, GError **error);
+gboolean sd_file_write(const char *path, const void *data, gsize length, GError **error);
+gboolean sd_has_suffix(const char *path, const char *suffix);
+/* Puts the name of a file before the message. */
+void sd_blame(GError **error, const char *origin);
+
+/* Reads a key file as people type it. Groups come out Capitalised, keys in lower-case-with-hyphens.
+ * A file from a later version is refused as such, whatever else it holds. */
+GKeyFile *sd_document_parse(const char *text, gsize length, GError **error);
+/* Refuses other groups, or other keys in a group, than the ones allowed. */
+gboolean sd_document_check_groups(GKeyFile *file, const char *const *allowed, GError **error);
+gboolean sd_document_check_keys(GKeyFile *file, const char *group, const char *const *allowed,
+                                GError **error);
+/* A key in its usual spelling. */
+char *sd_key_tidy(const char *key);
+/* A user's text, made short and valid enough to quote in a message. */
+char *sd_excerpt(const char *text);
+
+/* settings.c */
+
+gboolean sd_number_parse(const char *text, double *value);
+char *sd_number_format(double value);
+gboolean sd_setting_parse(const SdSetting *setting, const char *text, double *value,
+                          GError **error);
+/* As sd_setting_find(), with an error that lists the settings. */
+const SdSetting *sd_setting_require(const char *key, GError **error);
+
+/* model-file.c */
+
+#define SD_MODEL_GROUP "Model"
+
+gboolean sd_model_check_shape(SdModelKind kind, gint64 size, gint64 count, GError **error);
+SdModel *sd_model_read(GKeyFile *file, GError **error);
+void sd_model_write(const SdModel *model, GKeyFile *file);
+/* A model file or a NumPy array, told apart by content. */
+SdModel *sd_model_from_bytes(GBytes *bytes, GError **error);
+
+/* npy.c */
+
+gboolean sd_npy_recognise(GBytes *bytes);
+SdModel *sd_npy_read(GBytes *bytes, GError **error);
+GBytes *sd_npy_write(const SdModel *model);
+
+/* shipped.c */
+
+/* In menu order, ended by NULL. */
+const char *const *sd_shipped_preset_names(void);
+SdPreset *sd_shipped_preset(const char *name, GError **error);

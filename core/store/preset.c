@@ -1,0 +1,103 @@
+/* A preset in memory, and changes to it. */
+#include "formats.h"
+
+#include <glib/gi18n-lib.h>
+
+SdPreset *sd_preset_copy(const SdPreset *preset)
+{
+    SdPreset *copy = g_memdup2(preset, sizeof *preset);
+    copy->name = g_strdup(preset->name);
+    copy->label = g_strdup(preset->label);
+    copy->description = g_strdup(preset->description);
+    copy->model = preset->model ? sd_model_ref(preset->model) : NULL;
+    copy->noise = preset->noise ? sd_noise_ref(preset->noise) : NULL;
+    return copy;
+}
+
+void sd_preset_free(SdPreset *preset)
+{
+    if (!preset)
+        return;
+    g_free(preset->name);
+    g_free(preset->label);
+    g_free(preset->description);
+    g_clear_pointer(&preset->model, sd_model_unref);
+    g_clear_pointer(&preset->noise, sd_noise_unref);
+    g_free(preset);
+}
+
+/* The name of a kind asks for learning, so the preset's own model goes. */
+static gboolean set_model(SdPreset *preset, const SdSetting *setting, const char *value,
+                          GError **error)
+{
+    SdModel *model = NULL;
+    double kind = 0;
+    if (!sd_setting_parse(setting, value, &kind, NULL)) {
+        model = sd_model_load(value, error);
+        if (!model)
+            return FALSE;
+        kind = model->kind;
+    }
+    g_clear_pointer(&preset->model, sd_model_unref);
+    preset->model = model;
+    sd_setting_put(setting, &preset->settings, kind);
+    return TRUE;
+}
+
+gboolean sd_preset_set(SdPreset *preset, const char *key, const char *value, GError **error)
+{
+    const SdSetting *setting = sd_setting_require(key, error);
+    if (!setting)
+        return FALSE;
+    if (setting->offset == offsetof(SdSettings, model))
+        return set_model(preset, setting, value, error);
+    double number = 0;
+    if (!sd_setting_parse(setting, value, &number, error))
+        return FALSE;
+    sd_setting_put(setting, &preset->settings, number);
+    return TRUE;
+}
+
+static gboolean set_pair(SdPreset *preset, const char *pair, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(pair, "=", 2);
+    if (g_strv_length(parts) == 2)
+        return sd_preset_set(preset, parts[0], parts[1], error);
+    g_autofree char *shown = sd_excerpt(pair);
+    return SD_FAIL(error, SD_ERROR_INVALID,
+                   _("“%s” is not a key=value pair. Put no space around the ="), shown);
+}
+
+gboolean sd_preset_override(SdPreset *preset, const char *pairs, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (pairs && !g_shell_parse_argv(pairs, NULL, &words, &cause) &&
+        !g_error_matches(cause, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
+        return SD_FAIL(error, SD_ERROR_INVALID, "%s", cause->message);
+
+    /* On a copy, so that a bad pair changes nothing. */
+    g_autoptr(SdPreset) changed = sd_preset_copy(preset);
+    for (char **word = words; word && *word; word++)
+        if (!set_pair(changed, *word, error))
+            return FALSE;
+    if (!sd_settings_check(&changed->settings, error))
+        return FALSE;
+    preset->settings = changed->settings;
+    g_clear_pointer(&preset->model, sd_model_unref);
+    preset->model = g_steal_pointer(&changed->model);
+    return TRUE;
+}
+
+gboolean sd_preset_uses(const SdPreset *preset, const SdSetting *setting, int channels)
+{
+    const gboolean dictionary = preset->settings.model == SD_MODEL_DICTIONARY;
+    int idle = dictionary ? SD_SETTING_FOR_TRANSFORM : SD_SETTING_FOR_DICTIONARY;
+    if (!dictionary && preset->settings.solver != SD_SOLVER_CBPDN)
+        idle |= SD_SETTING_FOR_CBPDN;
+    if (channels == 1)
+        idle |= SD_SETTING_FOR_COLOUR;
+    if (preset->model)
+        idle |= SD_SETTING_LEARNED;
+    return !(setting->flags & idle);
+}
