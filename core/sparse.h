@@ -23,6 +23,11 @@ typedef enum {
     SD_ERROR_MEMORY,  /* a large buffer could not be had */
 } SdError;
 
+/* Writes a whole file or, after any failure, leaves the old one and nothing else. Without `replace`
+ * an existing file is G_IO_ERROR_EXISTS. */
+gboolean sd_file_write(const char *path, const void *data, gsize length, gboolean replace,
+                       GError **error);
+
 /* Settings: see settings.def. */
 
 typedef enum {

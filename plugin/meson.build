@@ -33,6 +33,7 @@ if operation_dir == '' and gegl.found()
   endif
 endif
 
+subdir('batch')
 subdir('command')
 if gegl.found()
   subdir('bridge')

@@ -1,58 +1,12 @@
-/* Small files, and the key-file text that presets and models share. */
+/* The key-file text that presets and models share. */
 #include "formats.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define MAX_LINES 10000
 #define EXCERPT_LETTERS 60
-
-void sd_blame(GError **error, const char *origin)
-{
-    g_autofree char *shown = g_filename_display_name(origin);
-    g_prefix_error(error, "%s: ", shown);
-}
-
-static gboolean check_length(guint64 length, GError **error)
-{
-    return length <= SD_MAX_FILE_BYTES ||
-           SD_FAIL(error, SD_ERROR_LIMIT, _("A preset or model may be %d MiB at most"),
-                   SD_MAX_FILE_BYTES >> 20);
-}
-
-GBytes *sd_file_read(const char *path, GError **error)
-{
-    GStatBuf status;
-    char *data = NULL;
-    gsize length = 0;
-    if (g_stat(path, &status) != 0) {
-        const int cause = errno;
-        g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(cause), g_strerror(cause));
-    } else if (!S_ISREG(status.st_mode)) {
-        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID, _("This is not an ordinary file"));
-    } else if (check_length(status.st_size, error) &&
-               g_file_get_contents(path, &data, &length, error)) {
-        return g_bytes_new_take(data, length);
-    }
-    sd_blame(error, path);
-    return NULL;
-}
-
-gboolean sd_file_write(const char *path, const void *data, gsize length, GError **error)
-{
-    const GFileSetContentsFlags atomic =
-        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
-    return g_file_set_contents_full(path, data, (gssize)length, atomic, 0666, error);
-}
-
-gboolean sd_has_suffix(const char *path, const char *suffix)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, suffix) == 0;
-}
 
 char *sd_excerpt(const char *text)
 {
@@ -143,7 +97,7 @@ static gboolean parse_pair(GKeyFile *file, const char *group, const char *line, 
  * and lets a repeated key win in silence, so the lines are handed to it one by one. */
 GKeyFile *sd_document_parse(const char *text, gsize length, GError **error)
 {
-    if (!check_length(length, error))
+    if (!sd_file_check_length(length, error))
         return NULL;
     if (length > 0 && !g_utf8_validate_len(text, length, NULL)) {
         g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,

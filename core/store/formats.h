@@ -13,14 +13,18 @@
 /* Sets an SD_ERROR and returns FALSE. */
 #define SD_FAIL(error, code, ...) (g_set_error(error, SD_ERROR, code, __VA_ARGS__), FALSE)
 
-/* document.c */
+/* file.c */
 
 /* Refuses a file past the limit without reading it. */
 GBytes *sd_file_read(const char *path, GError **error);
-gboolean sd_file_write(const char *path, const void *data, gsize length, GError **error);
+gboolean sd_file_check_length(guint64 length, GError **error);
 gboolean sd_has_suffix(const char *path, const char *suffix);
 /* Puts the name of a file before the message. */
 void sd_blame(GError **error, const char *origin);
+/* Sets the error from errno, and returns FALSE. */
+gboolean sd_blame_errno(GError **error, const char *path);
+
+/* document.c */
 
 /* Reads a key file as people type it. Groups come out Capitalised, keys in lower-case-with-hyphens.
  * A file from a later version is refused as such, whatever else it holds. */

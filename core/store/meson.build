@@ -1,6 +1,6 @@
 core_sources += files(
-  'document.c', 'draw.c', 'model-file.c', 'npy.c', 'preset-file.c', 'preset.c', 'settings.c',
-  'shelf.c', 'shipped.c',
+  'document.c', 'draw.c', 'file.c', 'model-file.c', 'npy.c', 'preset-file.c', 'preset.c',
+  'settings.c', 'shelf.c', 'shipped.c',
 )
 
 shipped = {'files': '', 'presets': '', 'counts': ''}

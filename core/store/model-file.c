@@ -164,10 +164,11 @@ gboolean sd_model_export(const SdModel *model, const char *path, GError **error)
 {
     if (sd_has_suffix(path, SD_NPY_SUFFIX)) {
         g_autoptr(GBytes) bytes = sd_npy_write(model);
-        return sd_file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+        return sd_file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), TRUE,
+                             error);
     }
     g_autoptr(GKeyFile) file = g_key_file_new();
     sd_model_write(model, file);
     g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
-    return sd_file_write(path, text, strlen(text), error);
+    return sd_file_write(path, text, strlen(text), TRUE, error);
 }

@@ -128,5 +128,5 @@ gboolean sd_preset_export(const SdPreset *preset, const char *path, GError **err
     if (!sd_settings_check(&preset->settings, error))
         return FALSE;
     g_autofree char *text = sd_preset_to_text(preset);
-    return sd_file_write(path, text, strlen(text), error);
+    return sd_file_write(path, text, strlen(text), TRUE, error);
 }

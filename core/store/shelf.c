@@ -1,7 +1,6 @@
 /* Presets and models by name: the shipped ones, and the user's in the configuration folder. */
 #include "formats.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -97,19 +96,11 @@ static char *path_of(const Shelf *shelf, const char *name, GError **error)
     return g_strconcat(folder, G_DIR_SEPARATOR_S, name, shelf->suffix, NULL);
 }
 
-static gboolean refuse_for_errno(const char *path, GError **error)
-{
-    const int cause = errno;
-    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(cause), g_strerror(cause));
-    sd_blame(error, path);
-    return FALSE;
-}
-
 static char *path_to_save(const Shelf *shelf, const char *name, GError **error)
 {
     g_autofree char *path = path_of(shelf, name, error);
     g_autofree char *folder = folder_of(shelf);
-    if (!path || (g_mkdir_with_parents(folder, 0777) != 0 && !refuse_for_errno(folder, error)))
+    if (!path || (g_mkdir_with_parents(folder, 0777) != 0 && !sd_blame_errno(error, folder)))
         return NULL;
     return g_steal_pointer(&path);
 }
@@ -169,13 +160,13 @@ static gboolean rename_saved(const Shelf *shelf, const char *name, const char *n
         return FALSE;
     if (!g_str_equal(from, to) && g_file_test(to, G_FILE_TEST_EXISTS))
         return SD_FAIL(error, SD_ERROR_INVALID, _("The name “%s” is taken"), new_name);
-    return g_rename(from, to) == 0 || refuse_for_errno(from, error);
+    return g_rename(from, to) == 0 || sd_blame_errno(error, from);
 }
 
 static gboolean delete_saved(const Shelf *shelf, const char *name, GError **error)
 {
     g_autofree char *path = path_of_saved(shelf, name, error);
-    return path && (g_unlink(path) == 0 || refuse_for_errno(path, error));
+    return path && (g_unlink(path) == 0 || sd_blame_errno(error, path));
 }
 
 /* A user's preset is shown under its name, so that a copy never passes for its original. */

@@ -1,0 +1,138 @@
+#include "batch.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+
+void sd_batch_blame(GError **error, const char *path)
+{
+    g_autofree char *shown = g_filename_display_name(path);
+    g_prefix_error(error, "%s: ", shown);
+}
+
+static gboolean refuse(GError **error, GIOErrorEnum code, const char *path, const char *message)
+{
+    g_set_error_literal(error, G_IO_ERROR, code, message);
+    sd_batch_blame(error, path);
+    return FALSE;
+}
+
+static gboolean refuse_for_errno(GError **error, const char *path)
+{
+    return refuse(error, G_IO_ERROR_FAILED, path, g_strerror(errno));
+}
+
+/* The same for every path and link to one file. NULL if there is no such file. */
+static char *identify(const char *path)
+{
+    GStatBuf status;
+    if (g_stat(path, &status) != 0)
+        return NULL;
+    return g_strdup_printf("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT, (guint64)status.st_dev,
+                           (guint64)status.st_ino);
+}
+
+static GHashTable *identify_all(const char *const *paths)
+{
+    GHashTable *identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; *paths; paths++) {
+        char *identity = identify(*paths);
+        if (identity)
+            g_hash_table_add(identities, identity);
+    }
+    return identities;
+}
+
+static gboolean check_output(const char *output, GHashTable *inputs, gboolean force, GError **error)
+{
+    g_autofree char *identity = identify(output);
+    if (identity && g_hash_table_contains(inputs, identity))
+        return refuse(error, G_IO_ERROR_FAILED, output,
+                      _("This is an input, and an input is never overwritten"));
+    if (identity && !g_file_test(output, G_FILE_TEST_IS_REGULAR))
+        return refuse(error, G_IO_ERROR_FAILED, output, _("This is not an ordinary file"));
+    if (identity && !force)
+        return refuse(error, G_IO_ERROR_EXISTS, output, _("The file exists already"));
+
+    /* Found now, a missing or read-only folder costs no denoising. */
+    g_autofree char *folder = g_path_get_dirname(output);
+    return g_access(folder, W_OK) == 0 || refuse_for_errno(error, folder);
+}
+
+gboolean sd_batch_check_output(const char *output, const char *const *inputs, gboolean force,
+                               GError **error)
+{
+    g_autoptr(GHashTable) identities = identify_all(inputs);
+    return check_output(output, identities, force, error);
+}
+
+static gboolean convert(const SdBatch *batch, const char *input, const char *output, int index,
+                        GError **error)
+{
+    g_autoptr(GBytes) bytes = batch->convert(input, output, index, batch->data, error);
+    if (!bytes) {
+        sd_batch_blame(error, input);
+        return FALSE;
+    }
+    return sd_file_write(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                         batch->force, error);
+}
+
+gboolean sd_batch_file(const SdBatch *batch, const char *input, const char *output, GError **error)
+{
+    const char *const inputs[] = {input, NULL};
+    return sd_batch_check_output(output, inputs, batch->force, error) &&
+           convert(batch, input, output, 0, error);
+}
+
+/* A result's name belongs to the first input that has it. The second must not pass for done. */
+static gboolean claim_name(GHashTable *owners, const char *name, const char *input, GError **error)
+{
+    g_autofree char *identity = identify(input);
+    if (!identity)
+        return refuse_for_errno(error, input);
+    const char *owner = g_hash_table_lookup(owners, name);
+    if (!owner)
+        return g_hash_table_insert(owners, g_strdup(name), g_steal_pointer(&identity));
+    return g_str_equal(owner, identity) ||
+           refuse(error, G_IO_ERROR_FAILED, input,
+                  _("An earlier input has the same name, so this one has no result"));
+}
+
+gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const char *folder,
+                         GError **error)
+{
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return refuse_for_errno(error, folder);
+    g_autoptr(GHashTable) identities = identify_all(inputs);
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+
+    int count = 0;
+    int failures = 0;
+    for (; inputs[count]; count++) {
+        const char *input = inputs[count];
+        g_autofree char *name = g_path_get_basename(input);
+        g_autofree char *output = g_build_filename(folder, name, NULL);
+        g_autoptr(GError) cause = NULL;
+        if (claim_name(owners, name, input, &cause) &&
+            check_output(output, identities, batch->force, &cause) &&
+            convert(batch, input, output, count, &cause))
+            continue;
+
+        if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return FALSE;
+        }
+        if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_EXISTS))
+            g_prefix_error(&cause, "%s", _("Skipped: "));
+        else
+            failures++;
+        batch->report(cause->message, batch->data);
+    }
+    if (failures > 0)
+        g_set_error(
+            error, G_IO_ERROR, G_IO_ERROR_FAILED,
+            g_dngettext(GETTEXT_PACKAGE, "%d of %d file failed", "%d of %d files failed", count),
+            failures, count);
+    return failures == 0;
+}
