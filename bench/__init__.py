@@ -1,0 +1,1 @@
+"""Benchmarks and experiments. `bench/run` and `bench/papers` start them."""

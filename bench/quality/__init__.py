@@ -1,0 +1,1 @@
+"""Simulated cameras and film, on which the presets meet peers tuned for each kind of noise."""
