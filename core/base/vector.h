@@ -127,3 +127,22 @@ INLINE void vec_transpose(Vec rows[LANES])
             rows[i] = zipped[i];
     }
 }
+
+/* Reads a table of 33 values between its entries, and at its ends for places past them or NaN. */
+INLINE Vec vec_interpolate(const float table[33], Vec place)
+{
+    place = vec_min(vec_max(place, (Vec){0}), vec_fill(32 - 1e-4f));
+    const IntVec index = __builtin_convertvector(place, IntVec);
+    Vec below, above;
+#if defined(__AVX512F__)
+    below = _mm512_permutex2var_ps(vec_load(table), (__m512i)index, vec_load(table + 16));
+    above = _mm512_permutex2var_ps(vec_load(table + 1), (__m512i)index, vec_load(table + 17));
+#else
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++) {
+        below[lane] = table[index[lane]];
+        above[lane] = table[index[lane] + 1];
+    }
+#endif
+    return below + (place - __builtin_convertvector(index, Vec)) * (above - below);
+}

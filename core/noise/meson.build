@@ -1,1 +1,2 @@
-core_sources += files()
+core_sources += files('keyfile.c', 'measure.c', 'profile.c', 'range.c', 'report.c', 'spectrum.c')
+kernel_sources += files('encode.c')

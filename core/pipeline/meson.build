@@ -1,1 +1,4 @@
-core_sources += files()
+core_sources += files(
+  'analyse.c', 'apply.c', 'chain.c', 'learn.c', 'plan.c', 'recipe.c', 'sample.c', 'tile.c',
+)
+kernel_sources += files('finish.c', 'prepare.c', 'scales.c')

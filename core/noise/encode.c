@@ -1,0 +1,96 @@
+#include "base/vector.h"
+#include "noise/encoding.h"
+
+#include <math.h>
+
+/* Past this many times the image's range, squares of sums would leave single precision. */
+#define LARGEST_VALUE 1e6f
+
+#define INVERSE_SQRT6 0.40824829f
+#define INVERSE_SQRT18 0.23570226f
+
+/* The sRGB curve, continued above 1 and mirrored below 0. */
+static float encode(float light)
+{
+    const float size = fabsf(light);
+    return size <= 0.0031308f ? 12.92f * light
+                              : copysignf(1.055f * powf(size, 1 / 2.4f) - 0.055f, light);
+}
+
+static float decode(float value)
+{
+    const float size = fabsf(value);
+    return size <= 0.04045f ? value / 12.92f
+                            : copysignf(powf((size + 0.055f) / 1.055f, 2.4f), value);
+}
+
+INLINE void map_values(const SdEncoding *encoding, SdPlanes *planes, float (*curve)(float))
+{
+    for (int row = 0; row < encoding->channels * planes->rect.height; row++)
+        for (int x = 0; x < planes->rect.width; x++)
+            planes->data[row * planes->stride + x] = curve(planes->data[row * planes->stride + x]);
+}
+
+static gboolean to_perceptual(const SdEncoding *encoding, SdPlanes *planes)
+{
+    const int channels = encoding->channels, plane_size = planes->rect.height * planes->stride;
+    const float factor = 1 / encoding->scale;
+    IntVec found = {0};
+    for (int y = 0; y < planes->rect.height; y++)
+        for (int x = 0; x < planes->rect.width; x += LANES) {
+            float *pixels = planes->data + y * planes->stride + x;
+            IntVec valid = ~(IntVec){0};
+            if (planes->count > channels)
+                valid = vec_load(pixels + channels * plane_size) > 0;
+            for (int c = 0; c < channels; c++)
+                valid &= vec_abs(factor * vec_load(pixels + c * plane_size)) < LARGEST_VALUE;
+            for (int c = 0; c < channels; c++)
+                vec_store(
+                    pixels + c * plane_size,
+                    vec_select(valid, factor * vec_load(pixels + c * plane_size), vec_fill(NAN)));
+            found |= ~valid & ((IntVec){LANE_NUMBERS} + x < planes->rect.width);
+        }
+    if (encoding->linear)
+        map_values(encoding, planes, encode);
+    return vec_sum(__builtin_convertvector(found, Vec)) != 0;
+}
+
+static void from_perceptual(const SdEncoding *encoding, SdPlanes *planes)
+{
+    if (encoding->linear)
+        map_values(encoding, planes, decode);
+    if (encoding->scale == 1)
+        return;
+    for (int at = 0; at < encoding->channels * planes->rect.height * planes->stride; at += LANES)
+        vec_store(planes->data + at, encoding->scale * vec_load(planes->data + at));
+}
+
+/* Written in differences from green, so that grey has no chroma at all and comes back as grey. */
+static void to_opponent(const SdEncoding *encoding, SdPlanes *planes)
+{
+    const int size = encoding->channels == 3 ? planes->rect.height * planes->stride : 0;
+    for (float *at = planes->data; at < planes->data + size; at += LANES) {
+        const Vec green = vec_load(at + size);
+        const Vec red = vec_load(at) - green, blue = vec_load(at + 2 * size) - green;
+        vec_store(at, green + (red + blue) * (1.0f / 3 - encoding->tilt * INVERSE_SQRT18));
+        vec_store(at + size, (red - blue) * INVERSE_SQRT6);
+        vec_store(at + 2 * size, (red + blue) * INVERSE_SQRT18);
+    }
+}
+
+static void from_opponent(const SdEncoding *encoding, SdPlanes *planes)
+{
+    const int size = encoding->channels == 3 ? planes->rect.height * planes->stride : 0;
+    for (float *at = planes->data; at < planes->data + size; at += LANES) {
+        const Vec half_difference = vec_load(at + size) * (0.5f / INVERSE_SQRT6);
+        const Vec half_sum = vec_load(at + 2 * size) * (0.5f / INVERSE_SQRT18);
+        const Vec green =
+            vec_load(at) - half_sum * (2.0f / 3 - 2 * encoding->tilt * INVERSE_SQRT18);
+        vec_store(at, green + (half_sum + half_difference));
+        vec_store(at + size, green);
+        vec_store(at + 2 * size, green + (half_sum - half_difference));
+    }
+}
+
+SD_DEFINE_KERNELS(SdEncodingKernels, sd_encoding_kernels) = {to_perceptual, from_perceptual,
+                                                             to_opponent, from_opponent};

@@ -1,0 +1,31 @@
+/* The space in which noise is measured and removed: perceptual values that span about 0 to 1,
+ * as luma and two planes of chroma. */
+#pragma once
+
+#include "base/cpu.h"
+#include "base/planes.h"
+
+typedef struct {
+    int channels;
+    gboolean linear; /* the sRGB curve is applied after scaling */
+    float scale;     /* the power of two that the image's values are divided by */
+    /* Luma is the mean of red, green and blue, less this much of the magenta–green plane. */
+    float tilt;
+    /* Perceptual values at which the image is clipped; ∓INFINITY where it is not. */
+    float floor, ceiling;
+} SdEncoding;
+
+/* Finds the scale and the clipping of windows of the image's own channels. */
+SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows);
+
+/* Each works in place, on the first `channels` planes. */
+typedef struct {
+    /* Makes every channel of a pixel NaN if one is not finite or is absurdly large, or if a further
+     * plane of alpha hides it. Returns whether it found such a pixel. */
+    gboolean (*to_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
+    void (*from_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
+    /* White noise of variance σ² in each channel has σ²/3 in each of these planes. */
+    void (*to_opponent)(const SdEncoding *encoding, SdPlanes *planes);
+    void (*from_opponent)(const SdEncoding *encoding, SdPlanes *planes);
+} SdEncodingKernels;
+SD_DECLARE_KERNELS(SdEncodingKernels, sd_encoding_kernels)

@@ -1,0 +1,93 @@
+/* Finds how much of the range a picture uses, and whether it is clipped. */
+#include "noise/encoding.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    OCTAVES = 256, /* of a float's exponent */
+    ROW_STEP = 3,
+};
+
+/* This share of the values may lie above the scale: highlights, stars, hot pixels. */
+static const double SHARE_ABOVE_SCALE = 0.002;
+/* An extreme value counts as clipping when this share of all values equal it. */
+static const double CLIPPED_SHARE = 0.0002;
+
+typedef struct {
+    float value;
+    gsize count;
+} Extreme;
+
+typedef struct {
+    gsize total, in_octave[OCTAVES];
+    Extreme lowest, highest; /* the latter negated */
+} Tally;
+
+static void note_lowest(Extreme *extreme, float value)
+{
+    if (value <= extreme->value)
+        *extreme = (Extreme){value, value < extreme->value ? 1 : extreme->count + 1};
+}
+
+static void tally_row(Tally *tally, const float *values, const float *alpha, int width)
+{
+    for (int x = 0; x < width; x++) {
+        const float value = values[x];
+        if (!isfinite(value) || (alpha && !(alpha[x] > 0)))
+            continue;
+        /* Octave e holds the sizes over 2^(e − 127), up to and including twice that. */
+        const union {
+            float value;
+            guint32 bits;
+        } size = {fabsf(value)};
+        tally->in_octave[size.bits ? (size.bits - 1) >> 23 : 0]++;
+        tally->total++;
+        note_lowest(&tally->lowest, value);
+        note_lowest(&tally->highest, -value);
+    }
+}
+
+/* Zeros have no say: a black surround does not make a picture dim. */
+static float find_scale(const Tally *tally)
+{
+    const double allowed = SHARE_ABOVE_SCALE * (double)(tally->total - tally->in_octave[0]);
+    double above = 0;
+    for (int octave = OCTAVES - 1; octave > 0; octave--) {
+        above += (double)tally->in_octave[octave];
+        if (above > allowed)
+            return ldexpf(1, CLAMP(octave - 126, -100, 100));
+    }
+    return 1;
+}
+
+static float clipping_point(const SdEncoding *encoding, const Tally *tally, Extreme extreme,
+                            float sign)
+{
+    float values[2 * SD_MAX_LANES] = {sign * extreme.value};
+    SdPlanes pixel = {{0, 0, 1, 1}, 1, SD_MAX_LANES, values};
+    SdEncoding grey = *encoding;
+    grey.channels = 1;
+    const gboolean clipped = extreme.count > 1 + (gsize)(CLIPPED_SHARE * (double)tally->total) &&
+                             !sd_encoding_kernels()->to_perceptual(&grey, &pixel);
+    return clipped ? values[0] : -sign * INFINITY;
+}
+
+SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows)
+{
+    Tally tally = {.lowest = {FLT_MAX, 0}, .highest = {FLT_MAX, 0}};
+    for (guint i = 0; i < windows->len; i++) {
+        const SdPlanes *window = windows->pdata[i];
+        const SdRect rect = window->rect;
+        for (int y = rect.y; y < rect.y + rect.height; y += ROW_STEP)
+            for (int c = 0; c < image->channels; c++)
+                tally_row(&tally, sd_planes_at(window, c, rect.x, y),
+                          image->has_alpha ? sd_planes_at(window, image->channels, rect.x, y)
+                                           : NULL,
+                          rect.width);
+    }
+    SdEncoding encoding = {image->channels, image->linear, find_scale(&tally), 0, 0, 0};
+    encoding.floor = clipping_point(&encoding, &tally, tally.lowest, 1);
+    encoding.ceiling = clipping_point(&encoding, &tally, tally.highest, -1);
+    return encoding;
+}

@@ -1,0 +1,189 @@
+/* The first phase: measure the noise and learn the model. */
+#include "base/pool.h"
+#include "dictionary/dictionary.h"
+#include "pipeline/analysis.h"
+#include "transform/transform.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Beside a dictionary, the transform only makes the pilot. */
+enum {
+    PILOT_LEARN_ITERATIONS = 20
+};
+
+gboolean sd_image_check(const SdImage *image, GError **error)
+{
+    if (image->width > SD_MAX_SIDE || image->height > SD_MAX_SIDE) {
+        g_set_error(error, SD_ERROR, SD_ERROR_LIMIT,
+                    _("The image is %d × %d pixels; the limit is %d each way"), image->width,
+                    image->height, SD_MAX_SIDE);
+        return FALSE;
+    }
+    if (image->width < 1 || image->height < 1 || (image->channels != 1 && image->channels != 3)) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
+                            _("The image must be grey or RGB, and not empty"));
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static GPtrArray *read_sample(const SdImage *image, const SdJob *job, GError **error)
+{
+    g_autoptr(GArray) rects = NULL;
+    if ((gint64)image->width * image->height >
+        (gint64)SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_COUNT)
+        rects = sd_sample_rects(image, SD_NOISE_WINDOW_SIDE, SD_NOISE_WINDOW_COUNT);
+    else
+        rects = sd_sample_rects(image, SD_MAX_SIDE, 1);
+    return sd_job_step(job, _("Measuring the noise"), 0, error)
+               ? sd_sample_read(image, rects, job, error)
+               : NULL;
+}
+
+static SdNoise *brought_noise(const SdImage *image, SdNoise *noise, GError **error)
+{
+    if (noise->encoding.channels == image->channels && !noise->encoding.linear == !image->linear)
+        return sd_noise_ref(noise);
+    g_set_error_literal(
+        error, SD_ERROR, SD_ERROR_INVALID,
+        noise->encoding.channels != image->channels
+            ? _("The preset's noise profile and the image are not both grey or both in colour")
+            : _("The preset's noise profile and the image are not both linear or both perceptual"));
+    return NULL;
+}
+
+/* Leaves the windows in luma and chroma. `preset` may be NULL. */
+static SdNoise *find_noise(const SdImage *image, const SdPreset *preset, const GPtrArray *windows,
+                           const SdJob *job, GError **error)
+{
+    const double sigma = preset ? preset->settings.sigma : 0;
+    SdNoise *noise = NULL;
+    if (preset && preset->noise && sigma == 0 &&
+        !(noise = brought_noise(image, preset->noise, error)))
+        return NULL;
+
+    const SdEncoding encoding = noise ? noise->encoding : sd_encoding_find(image, windows);
+    for (guint i = 0; i < windows->len; i++) {
+        sd_encoding_kernels()->to_perceptual(&encoding, windows->pdata[i]);
+        sd_encoding_kernels()->to_opponent(&encoding, windows->pdata[i]);
+    }
+    if (noise)
+        return noise;
+    return sigma > 0 ? sd_noise_stated(&encoding, sigma)
+                     : sd_noise_measure(&encoding, windows, job, error);
+}
+
+SdNoise *sd_measure(const SdImage *image, const SdJob *job, GError **error)
+{
+    g_autoptr(GPtrArray) windows =
+        sd_image_check(image, error) ? read_sample(image, job, error) : NULL;
+    return windows ? find_noise(image, NULL, windows, job, error) : NULL;
+}
+
+static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, const SdJob *job,
+                               GError **error)
+{
+    SdModel *brought = analysis->preset->model;
+    SdSettings settings = analysis->preset->settings;
+    if (brought && brought->kind == SD_MODEL_TRANSFORM) {
+        analysis->transform = sd_model_ref(brought);
+        return sd_transform_check(brought, error);
+    }
+    if (settings.model == SD_MODEL_DICTIONARY) {
+        settings = sd_settings_default();
+        settings.learn_iterations = PILOT_LEARN_ITERATIONS;
+    }
+    if (settings.learn_iterations == 0 && settings.patch_size == SD_SPECTRUM_SIDE)
+        return TRUE;
+    const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
+    analysis->transform = sd_transform_fit(
+        windows, &analysis->noise->spectra[0][0], NULL, &settings, NULL,
+        analysis->preset->settings.model == SD_MODEL_TRANSFORM ? job : &quiet, error);
+    return analysis->transform != NULL;
+}
+
+static gboolean find_dictionary(SdAnalysis *analysis, const SdImage *image, const SdJob *job,
+                                GError **error)
+{
+    const SdPreset *preset = analysis->preset;
+    if (preset->model) {
+        analysis->dictionary = sd_model_ref(preset->model);
+        return TRUE;
+    }
+    const SdWindowPlan plan = sd_dictionary_plan(&preset->settings, FALSE);
+    g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
+    if (sd_sample_pilot(image, analysis, plan.side, plan.count, windows, job, error))
+        analysis->dictionary =
+            sd_dictionary_fit(windows, NULL, &preset->settings, FALSE, NULL, job, error);
+    return analysis->dictionary != NULL;
+}
+
+SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob *job,
+                       GError **error)
+{
+    if (!sd_image_check(image, error) || !sd_settings_check(&preset->settings, error))
+        return NULL;
+    g_autoptr(GPtrArray) windows = read_sample(image, job, error);
+    if (!windows)
+        return NULL;
+
+    g_autoptr(SdAnalysis) analysis = g_atomic_rc_box_new0(SdAnalysis);
+    analysis->preset = sd_preset_copy(preset);
+    analysis->noise = find_noise(image, preset, windows, job, error);
+    if (!analysis->noise || !find_transform(analysis, windows, job, error))
+        return NULL;
+    g_clear_pointer(&windows, g_ptr_array_unref);
+    if (preset->settings.model == SD_MODEL_DICTIONARY &&
+        !find_dictionary(analysis, image, job, error))
+        return NULL;
+
+    SdModel *model = analysis->dictionary ? analysis->dictionary : analysis->transform;
+    analysis->model = model ? sd_model_ref(model) : sd_transform_dct(SD_SPECTRUM_SIDE);
+    return g_steal_pointer(&analysis);
+}
+
+SdAnalysis *sd_analysis_ref(SdAnalysis *analysis)
+{
+    return g_atomic_rc_box_acquire(analysis);
+}
+
+static void clear_analysis(gpointer data)
+{
+    SdAnalysis *analysis = data;
+    g_clear_pointer(&analysis->noise, sd_noise_unref);
+    g_clear_pointer(&analysis->transform, sd_model_unref);
+    g_clear_pointer(&analysis->dictionary, sd_model_unref);
+    g_clear_pointer(&analysis->model, sd_model_unref);
+    sd_preset_free(analysis->preset);
+}
+
+void sd_analysis_unref(SdAnalysis *analysis)
+{
+    g_atomic_rc_box_release_full(analysis, clear_analysis);
+}
+
+static gboolean same_model(const SdModel *a, const SdModel *b)
+{
+    return a == b || (a && b && a->kind == b->kind && a->size == b->size && a->count == b->count &&
+                      !memcmp(a->atoms, b->atoms, sizeof(float) * a->count * a->size * a->size));
+}
+
+gboolean sd_analysis_serves(const SdAnalysis *analysis, const SdPreset *preset)
+{
+    const SdPreset *own = analysis->preset;
+    for (const SdSetting *setting = sd_settings_list(); setting->key; setting++)
+        if ((setting->flags & SD_SETTING_ANALYSED) &&
+            sd_setting_get(setting, &own->settings) != sd_setting_get(setting, &preset->settings))
+            return FALSE;
+    return own->noise == preset->noise && same_model(own->model, preset->model);
+}
+
+SdNoise *sd_analysis_noise(const SdAnalysis *analysis)
+{
+    return analysis->noise;
+}
+
+SdModel *sd_analysis_model(const SdAnalysis *analysis)
+{
+    return analysis->model;
+}

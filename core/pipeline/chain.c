@@ -1,0 +1,168 @@
+/* Runs a chain. The calling thread reads, writes and keeps the books, so nothing needs a lock and
+ * a front end's callbacks stay on one thread; the workers compute. */
+#include "base/pool.h"
+#include "pipeline/tiles.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    /* A wider rectangle is run as several strips, which is what keeps memory flat. */
+    STRIP_WIDTH = 2304,
+    /* Tiles in hand for each thread: enough to keep it busy while the caller reads or writes. */
+    TILES_A_THREAD = 24,
+};
+
+static void free_stage(gpointer data)
+{
+    SdStage *stage = data;
+    if (stage->free_data)
+        stage->free_data(stage->data);
+    g_free(stage);
+}
+
+SdChain *sd_chain_new(const SdImage *image)
+{
+    SdChain *chain = g_new0(SdChain, 1);
+    chain->image = *image;
+    chain->stages = g_ptr_array_new_with_free_func(free_stage);
+    sd_chain_add(chain, (SdStage){.planes = image->channels + (image->has_alpha ? 1 : 0)});
+    return chain;
+}
+
+void sd_chain_free(SdChain *chain)
+{
+    g_ptr_array_unref(chain->stages);
+    g_free(chain);
+}
+
+SdStage *sd_chain_source(const SdChain *chain)
+{
+    return chain->stages->pdata[0];
+}
+
+SdStage *sd_chain_add(SdChain *chain, SdStage stage)
+{
+    SdStage *added = g_memdup2(&stage, sizeof stage);
+    g_ptr_array_add(chain->stages, added);
+    return added;
+}
+
+SdRect sd_chain_bounds(const SdChain *chain, int level)
+{
+    return (SdRect){0, 0, ((chain->image.width - 1) >> level) + 1,
+                    ((chain->image.height - 1) >> level) + 1};
+}
+
+typedef struct {
+    const SdChain *chain;
+    SdRect rect;
+    SdWriteFunc write;
+    gpointer write_data;
+    const SdJob *job;
+
+    SdPool *pool;
+    int strips, strips_planned;
+    GQueue waiting;   /* planned, not yet admitted */
+    GHashTable *live; /* admitted and still needed; owns them */
+    int in_hand;      /* admitted, not yet finished */
+    int in_pool;
+    double written; /* pixels */
+} Run;
+
+static void compute(gpointer tile)
+{
+    sd_tile_compute(tile);
+}
+
+static void start(Run *run, SdTile *tile)
+{
+    run->in_pool++;
+    sd_pool_push(run->pool, tile);
+}
+
+static gboolean has_more(Run *run)
+{
+    if (g_queue_is_empty(&run->waiting) && run->strips_planned < run->strips) {
+        const gint64 width = run->rect.width;
+        const int left = (int)(width * run->strips_planned / run->strips);
+        const int right = (int)(width * ++run->strips_planned / run->strips);
+        sd_tiles_plan(run->chain,
+                      (SdRect){run->rect.x + left, run->rect.y, right - left, run->rect.height},
+                      &run->waiting);
+    }
+    return !g_queue_is_empty(&run->waiting);
+}
+
+static gboolean admit(Run *run, SdTile *tile, GError **error)
+{
+    g_hash_table_add(run->live, tile);
+    tile->admitted = TRUE;
+    run->in_hand++;
+    if (tile->stage == sd_chain_source(run->chain)) {
+        const SdImage *image = &run->chain->image;
+        tile->pixels =
+            sd_floats_new((gsize)tile->rect.width * tile->rect.height * tile->stage->planes, error);
+        if (!tile->pixels || !image->read(&tile->rect, tile->pixels, image->data, error))
+            return FALSE;
+    }
+    if (tile->unmet_needs == 0)
+        start(run, tile);
+    return TRUE;
+}
+
+static gboolean retire(Run *run, SdTile *tile, GError **error)
+{
+    run->in_pool--;
+    run->in_hand--;
+    if (tile->error) {
+        g_propagate_error(error, g_steal_pointer(&tile->error));
+        return FALSE;
+    }
+    for (guint i = 0; i < tile->needs->len; i++) {
+        SdTile *need = tile->needs->pdata[i];
+        if (--need->unfinished_readers == 0)
+            g_hash_table_remove(run->live, need);
+    }
+    for (guint i = 0; i < tile->readers->len; i++) {
+        SdTile *reader = tile->readers->pdata[i];
+        if (--reader->unmet_needs == 0 && reader->admitted)
+            start(run, reader);
+    }
+    if (tile->readers->len > 0)
+        return !g_cancellable_set_error_if_cancelled(run->job->cancellable, error);
+
+    run->written += (double)tile->rect.width * tile->rect.height;
+    const gboolean ok = run->write(&tile->rect, tile->pixels, run->write_data, error);
+    g_hash_table_remove(run->live, tile);
+    return ok && sd_job_step(run->job, _("Denoising"),
+                             run->written / run->rect.width / run->rect.height, error);
+}
+
+gboolean sd_chain_run(const SdChain *chain, SdRect rect, SdWriteFunc write, gpointer write_data,
+                      const SdJob *job, GError **error)
+{
+    Run run = {chain,
+               rect,
+               write,
+               write_data,
+               job,
+               .pool = sd_pool_new(job, compute),
+               .strips = (rect.width + STRIP_WIDTH - 1) / STRIP_WIDTH,
+               .live = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)sd_tile_free, NULL)};
+    const int most_in_hand = TILES_A_THREAD * sd_job_threads(job);
+
+    gboolean ok = TRUE;
+    while (ok && (run.in_hand > 0 || has_more(&run))) {
+        const gboolean has_room = run.in_hand < most_in_hand && has_more(&run);
+        SdTile *finished = sd_pool_pop(run.pool, !has_room);
+        ok = finished ? retire(&run, finished, error)
+                      : admit(&run, g_queue_pop_head(&run.waiting), error);
+    }
+
+    for (; run.in_pool > 0; run.in_pool--)
+        sd_pool_pop(run.pool, TRUE);
+    sd_pool_free(run.pool);
+    g_queue_clear_full(&run.waiting, (GDestroyNotify)sd_tile_free);
+    g_hash_table_unref(run.live);
+    return ok;
+}

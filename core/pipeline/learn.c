@@ -1,0 +1,66 @@
+/* Learning a model for the user to keep, from the first denoising of one image or many. */
+#include "base/pool.h"
+#include "dictionary/dictionary.h"
+#include "pipeline/analysis.h"
+#include "transform/transform.h"
+
+#include <glib/gi18n-lib.h>
+
+static const SdWindowPlan TRANSFORM_PLAN = {128, 32};
+
+/* The plan's windows are shared out evenly. Past one an image, evenly spaced images are taken. */
+static GPtrArray *sample_all(const SdImage *images, int count, const SdPreset *preset,
+                             SdWindowPlan plan, const SdJob *job, GError **error)
+{
+    if (!sd_settings_check(&preset->settings, error))
+        return NULL;
+    if (count < 1) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
+                            _("There is no image to learn from"));
+        return NULL;
+    }
+    g_autoptr(SdPreset) pilot = sd_preset_copy(preset);
+    g_clear_pointer(&pilot->model, sd_model_unref);
+    pilot->settings = sd_settings_default();
+    pilot->settings.sigma = preset->settings.sigma;
+    pilot->settings.learn_iterations = 0;
+
+    const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
+    g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
+    for (gint64 i = 0; i < count; i++) {
+        const int share = (int)(plan.count * (i + 1) / count - plan.count * i / count);
+        if (share == 0)
+            continue;
+        if (!sd_job_step(job, _("Measuring the noise"), 0, error))
+            return NULL;
+        g_autoptr(SdAnalysis) analysis = sd_analyse(&images[i], pilot, &quiet, error);
+        if (!analysis ||
+            !sd_sample_pilot(&images[i], analysis, plan.side, share, windows, job, error))
+            return NULL;
+    }
+    return g_steal_pointer(&windows);
+}
+
+SdModel *sd_learn(const SdImage *images, int count, const SdPreset *preset, SdWatchFunc watch,
+                  const SdJob *job, GError **error)
+{
+    const SdSettings *settings = &preset->settings;
+    const gboolean dictionary = settings->model == SD_MODEL_DICTIONARY;
+    if (!dictionary && preset->model && !sd_transform_check(preset->model, error))
+        return NULL;
+    g_autoptr(GPtrArray) windows =
+        sample_all(images, count, preset,
+                   dictionary ? sd_dictionary_plan(settings, TRUE) : TRANSFORM_PLAN, job, error);
+    if (!windows)
+        return NULL;
+    return dictionary ? sd_dictionary_fit(windows, preset->model, settings, TRUE, watch, job, error)
+                      : sd_transform_fit(windows, NULL, preset->model, settings, watch, job, error);
+}
+
+int sd_suggest_filter_count(const SdImage *images, int count, const SdPreset *preset,
+                            const SdJob *job, GError **error)
+{
+    g_autoptr(GPtrArray) windows =
+        sample_all(images, count, preset, sd_dictionary_plan(&preset->settings, TRUE), job, error);
+    return windows ? sd_dictionary_suggest_count(windows, &preset->settings, job, error) : 0;
+}

@@ -1,0 +1,191 @@
+/* The one pipeline that every preset is a setting of. */
+#include "dictionary/dictionary.h"
+#include "pipeline/analysis.h"
+#include "pipeline/stages.h"
+#include "transform/transform.h"
+
+#include <math.h>
+
+/* Each coarser scale is treated this much more gently, since the finer ones have worked on it. */
+static const float SCALE_EASING = 0.85f;
+static const int GROUPED_LEVELS = 2;
+static const int GUIDE = 1;
+static const int HARD_GROUP = 1;
+static const int HARD_STEP = 0;
+static const int HARD_RADIUS = 0;
+static const int LEARNED_LEVELS = 1;
+/* Keeps a plane with no noise, or a strength of 0, from dividing by 0. */
+static const float LEAST_VARIANCE = 1e-13f;
+
+typedef struct {
+    SdChain *chain;
+    const SdAnalysis *analysis;
+    const SdSettings *settings;
+    SdTreatment *treatment;
+} Recipe;
+
+static SdStage *add_halved(const Recipe *recipe, SdStage *fine)
+{
+    return sd_chain_add(
+        recipe->chain,
+        (SdStage){fine->level + 1, fine->planes, {{fine, 0}}, .run = sd_scale_kernels()->halve});
+}
+
+static SdStage *add_merged(const Recipe *recipe, SdStage *fine, SdStage *coarse)
+{
+    return sd_chain_add(recipe->chain,
+                        (SdStage){fine->level,
+                                  fine->planes,
+                                  {{fine, SD_MERGE_FINE_MARGIN}, {coarse, SD_MERGE_COARSE_MARGIN}},
+                                  .run = sd_scale_kernels()->merge});
+}
+
+static void set_spectra(const SdTreatment *treatment, SdNoisyImage *image)
+{
+    const SdNoise *noise = treatment->noise;
+    const int level = image->noisy->level;
+    for (int plane = 0; plane < image->noisy->planes; plane++) {
+        const float factor = treatment->strength[plane > 0] * noise->firmness[plane > 0] *
+                             powf(SCALE_EASING, (float)level);
+        for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
+            image->spectra[plane].variance[bin] =
+                factor * factor * noise->spectra[level][plane].variance[bin] + LEAST_VARIANCE;
+    }
+}
+
+static SdStage *add_groups(const Recipe *recipe, const SdPass *pass)
+{
+    const SdSettings *settings = recipe->settings;
+    SdStage *sums = sd_chain_add(
+        recipe->chain,
+        sd_group_stage(pass, !pass->pilot && HARD_STEP ? HARD_STEP : settings->group_step,
+                       !pass->pilot && HARD_RADIUS ? HARD_RADIUS : settings->search_radius));
+    return sd_chain_add(recipe->chain, sd_average_stage(sums));
+}
+
+/* Single patches, then groups of them, then refinement with each result as the next one's pilot. */
+static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *image)
+{
+    const SdSettings *settings = recipe->settings;
+    const int level = image->noisy->level;
+    const gboolean grouped = settings->group_step > 0 && level < GROUPED_LEVELS;
+    SdPass pass = {.image = image,
+                   .bounds = sd_chain_bounds(recipe->chain, level),
+                   .transform = level < LEARNED_LEVELS ? recipe->analysis->transform : NULL};
+
+    SdStage *estimate = sd_chain_add(recipe->chain, sd_sliding_stage(&pass, settings->spacing));
+    if (grouped && HARD_GROUP) {
+        pass.guide = GUIDE ? estimate : image->noisy;
+        estimate = add_groups(recipe, &pass);
+    }
+    const int rounds = level == 0 ? settings->refinements : MIN(settings->refinements, 1);
+    for (; pass.round < rounds; pass.round++) {
+        pass.pilot = estimate;
+        estimate = grouped
+                       ? add_groups(recipe, &pass)
+                       : sd_chain_add(recipe->chain, sd_sliding_stage(&pass, settings->spacing));
+    }
+    return estimate;
+}
+
+static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdStage *pilot,
+                          GError **error)
+{
+    const SdAnalysis *analysis = recipe->analysis;
+    g_autoptr(SdModel) dictionary = analysis->dictionary
+                                        ? sd_model_ref(analysis->dictionary)
+                                        : sd_transform_as_dictionary(analysis->model);
+    SdStage stage = {0};
+    return sd_dictionary_stage(&stage, image, pilot, dictionary, recipe->settings, error)
+               ? sd_chain_add(recipe->chain, stage)
+               : NULL;
+}
+
+/* Denoises each coarser scale, and merges them into `finest` from the coarsest up. */
+static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdStage *finest)
+{
+    SdStage *results[SD_MAX_LEVELS] = {finest};
+    int level = 0;
+    while (level + 1 < recipe->analysis->noise->levels) {
+        image.noisy = add_halved(recipe, image.noisy);
+        image.gain = add_halved(recipe, image.gain);
+        set_spectra(recipe->treatment, &image);
+        results[++level] = add_transform_passes(recipe, &image);
+    }
+    for (; level > 0; level--)
+        results[level - 1] = add_merged(recipe, results[level - 1], results[level]);
+    return results[0];
+}
+
+static void add_finish(const Recipe *recipe, SdStage *result, SdStage *noisy, SdStage *finest)
+{
+    SdStage *source = sd_chain_source(recipe->chain);
+    const gboolean grain = recipe->treatment->grain > 0;
+    sd_chain_add(
+        recipe->chain,
+        (SdStage){.planes = source->planes,
+                  .inputs = {[SD_FINISH_SOURCE] = {source, SD_FINISH_MARGIN},
+                             [SD_FINISH_RESULT] = {result, SD_FINISH_MARGIN},
+                             [SD_FINISH_NOISY] = {grain ? noisy : NULL, SD_FINISH_MARGIN},
+                             [SD_FINISH_FINEST] = {grain ? finest : NULL, SD_FINISH_MARGIN}},
+                  .run = sd_finish_kernels()->run,
+                  .data = recipe->treatment});
+}
+
+static gboolean copy_planes(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
+                            G_GNUC_UNUSED GError **error)
+{
+    for (int plane = 0; plane < out->count; plane++)
+        sd_planes_copy(out, plane, in[0], plane);
+    return TRUE;
+}
+
+static void add_copy(SdChain *chain, SdStage *from, int planes)
+{
+    sd_chain_add(chain, (SdStage){.planes = planes, .inputs = {{from, 0}}, .run = copy_planes});
+}
+
+SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
+                         const SdSettings *settings, gboolean pilot_only, GError **error)
+{
+    g_autoptr(SdChain) chain = sd_chain_new(image);
+    SdStage *source = sd_chain_source(chain);
+    if (!pilot_only &&
+        (analysis->noise->levels == 0 || sd_settings_change_nothing(settings, image->channels))) {
+        add_copy(chain, source, source->planes);
+        return g_steal_pointer(&chain);
+    }
+
+    SdTreatment *treatment = g_new(SdTreatment, 1);
+    *treatment = (SdTreatment){analysis->noise,
+                               {(float)(settings->strength * settings->luminance),
+                                (float)(settings->strength * settings->colour)},
+                               (float)settings->grain,
+                               settings->hot_pixels};
+    const Recipe recipe = {chain, analysis, settings, treatment};
+    SdNoisyImage noisy = {0};
+    noisy.noisy = sd_chain_add(chain, (SdStage){0,
+                                                image->channels,
+                                                {{source, SD_PREPARE_MARGIN}},
+                                                .run = sd_prepare_kernels()->run,
+                                                .data = treatment,
+                                                .free_data = g_free});
+    noisy.gain = sd_chain_add(chain, (SdStage){0,
+                                               1,
+                                               {{noisy.noisy, SD_GAIN_MARGIN}},
+                                               .run = sd_scale_kernels()->gain,
+                                               .data = treatment});
+    set_spectra(treatment, &noisy);
+
+    SdStage *finest = add_transform_passes(&recipe, &noisy);
+    if (pilot_only) {
+        add_copy(chain, finest, 1);
+        return g_steal_pointer(&chain);
+    }
+    if (analysis->dictionary || settings->solver == SD_SOLVER_CBPDN)
+        finest = add_cbpdn(&recipe, &noisy, finest, error);
+    if (!finest)
+        return NULL;
+    add_finish(&recipe, add_coarser_scales(&recipe, noisy, finest), noisy.noisy, finest);
+    return g_steal_pointer(&chain);
+}

@@ -1,0 +1,149 @@
+/* The bounded samples that measuring and learning look at. */
+#include "base/pixels.h"
+#include "base/pool.h"
+#include "noise/noise.h"
+#include "pipeline/analysis.h"
+
+#include <math.h>
+
+enum {
+    /* Windows begin on this grid, so that their coarser scales are the image's. */
+    ALIGNMENT = 1 << (SD_MAX_LEVELS - 1),
+    /* Windows looked at for each that a dictionary learns from, and at most. */
+    CANDIDATES_A_WINDOW = 4,
+    MOST_CANDIDATES = 96,
+};
+
+/* Where window `index` of `count` begins along a side. */
+static int window_start(int length, int side, int index, int count)
+{
+    const gint64 room = length - side * count;
+    return index * side +
+           (int)(room * (2 * index + 1) / (2 * (gint64)count)) / ALIGNMENT * ALIGNMENT;
+}
+
+GArray *sd_sample_rects(const SdImage *image, int side, int count)
+{
+    const int width = MIN(side, image->width), height = MIN(side, image->height);
+    const int most_across = image->width / width, most_down = image->height / height;
+    const int even = (int)round(sqrt((double)count * most_across / most_down));
+    const int rows = CLAMP(count / CLAMP(even, 1, most_across), 1, most_down);
+    const int columns = MIN(count / rows, most_across);
+
+    GArray *rects = g_array_new(FALSE, FALSE, sizeof(SdRect));
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++) {
+            const SdRect rect = {window_start(image->width, width, column, columns),
+                                 window_start(image->height, height, row, rows), width, height};
+            g_array_append_val(rects, rect);
+        }
+    return rects;
+}
+
+static SdPlanes *read_window(const SdImage *image, SdRect rect, GError **error)
+{
+    const int count = image->channels + (image->has_alpha ? 1 : 0);
+    g_autoptr(SdFloats) pixels = sd_floats_new((gsize)rect.width * rect.height * count, error);
+    if (!pixels || !image->read(&rect, pixels, image->data, error))
+        return NULL;
+    SdPlanes *window = sd_planes_new(rect, count, error);
+    if (window)
+        sd_pixel_kernels()->split(pixels, window);
+    return window;
+}
+
+GPtrArray *sd_sample_read(const SdImage *image, const GArray *rects, const SdJob *job,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
+    for (guint i = 0; i < rects->len; i++) {
+        if (g_cancellable_set_error_if_cancelled(job->cancellable, error))
+            return NULL;
+        SdPlanes *window = read_window(image, g_array_index(rects, SdRect, i), error);
+        if (!window)
+            return NULL;
+        g_ptr_array_add(windows, window);
+    }
+    return g_steal_pointer(&windows);
+}
+
+typedef struct {
+    SdRect rect;
+    double detail;
+} Candidate;
+
+/* The mean step between neighbouring 4×4 blocks, which noise hardly touches. Invalid pixels count
+ * for nothing. */
+static double detail_in(const SdPlanes *window)
+{
+    double sum = 0;
+    for (int y = 0; y + 8 <= window->rect.height; y += 4)
+        for (int x = 0; x + 8 <= window->rect.width; x += 4) {
+            float across = 0, down = 0;
+            for (int i = 0; i < 16; i++) {
+                const float *at = window->data + (gssize)(y + i / 4) * window->stride + x + i % 4;
+                across += at[4] - at[0];
+                down += at[(gssize)4 * window->stride] - at[0];
+            }
+            const float step = fabsf(across) + fabsf(down);
+            sum += isnan(step) ? 0 : step;
+        }
+    return sum;
+}
+
+static int by_falling_detail(gconstpointer a, gconstpointer b)
+{
+    const double first = ((const Candidate *)a)->detail, second = ((const Candidate *)b)->detail;
+    return (first < second) - (first > second);
+}
+
+static GArray *rank_candidates(const SdImage *image, const SdEncoding *encoding, int side,
+                               int count, GError **error)
+{
+    g_autoptr(GArray) rects =
+        sd_sample_rects(image, side, MAX(count, MIN(count * CANDIDATES_A_WINDOW, MOST_CANDIDATES)));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < rects->len; i++) {
+        g_autoptr(SdPlanes) window = read_window(image, g_array_index(rects, SdRect, i), error);
+        if (!window)
+            return NULL;
+        sd_encoding_kernels()->to_perceptual(encoding, window);
+        sd_encoding_kernels()->to_opponent(encoding, window);
+        const Candidate candidate = {window->rect, detail_in(window)};
+        g_array_append_val(candidates, candidate);
+    }
+    g_array_sort(candidates, by_falling_detail);
+    return g_steal_pointer(&candidates);
+}
+
+static gboolean write_window(const SdRect *rect, const float *pixels, gpointer window,
+                             G_GNUC_UNUSED GError **error)
+{
+    sd_planes_copy(window, 0, &(SdPlanes){*rect, 1, rect->width, (float *)pixels}, 0);
+    return TRUE;
+}
+
+gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int side, int count,
+                         GPtrArray *windows, const SdJob *job, GError **error)
+{
+    g_autoptr(GArray) candidates =
+        rank_candidates(image, &analysis->noise->encoding, side, count, error);
+    /* The same whatever the preset, so that strengths and effort never call for a new analysis. */
+    SdSettings settings = sd_settings_default();
+    settings.refinements = 0;
+    g_autoptr(SdChain) chain =
+        candidates ? sd_recipe_chain(image, analysis, &settings, TRUE, error) : NULL;
+    if (!chain)
+        return FALSE;
+
+    const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
+    for (guint i = 0; i < MIN(candidates->len, (guint)count); i++) {
+        SdPlanes *window = sd_planes_new(g_array_index(candidates, Candidate, i).rect, 1, error);
+        if (!window)
+            return FALSE;
+        g_ptr_array_add(windows, window);
+        if (!sd_chain_run(chain, window->rect, write_window, window, &quiet, error))
+            return FALSE;
+    }
+    return TRUE;
+}

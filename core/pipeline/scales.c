@@ -1,0 +1,98 @@
+/* The stages that go down the scales and come back up. */
+#include "base/pixels.h"
+#include "base/vector.h"
+#include "pipeline/stages.h"
+
+/* Of a pixel's two neighbours each way, in the blur that picks the low frequencies. */
+static const float MERGE_BLUR = 0.2f;
+
+static gboolean gain(const void *data, SdPlanes *const *in, SdPlanes *out,
+                     G_GNUC_UNUSED GError **error)
+{
+    enum {
+        SIDE = 2 * SD_GAIN_MARGIN + 1,
+        LAST = SD_GAIN_STEPS - 1
+    };
+    const SdNoise *noise = ((const SdTreatment *)data)->noise;
+    const float slope = LAST / (noise->brightness[1] - noise->brightness[0]);
+    const SdRect rect = out->rect;
+    const int stride = in[0]->stride;
+
+    for (int y = rect.y; y < rect.y + rect.height; y++) {
+        /* The top row of the box is not needed again, so it takes the column sums. */
+        float *top = sd_planes_at(in[0], 0, in[0]->rect.x, y - SD_GAIN_MARGIN);
+        for (int x = 0; x < in[0]->rect.width; x += LANES) {
+            Vec sum = {0};
+            UNROLL
+            for (int i = 0; i < SIDE; i++)
+                sum += vec_load(top + i * stride + x);
+            vec_store(top + x, sum);
+        }
+        float *gains = sd_planes_at(out, 0, rect.x, y);
+        for (int x = 0; x < rect.width; x += LANES) {
+            Vec sum = {0};
+            UNROLL
+            for (int i = 0; i < SIDE; i++)
+                sum += vec_load(top + x + i);
+            const Vec place = (sum * (1.0f / (SIDE * SIDE)) - noise->brightness[0]) * slope;
+            vec_store(gains + x, vec_interpolate(noise->gain, place));
+        }
+    }
+    return TRUE;
+}
+
+static gboolean halve(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
+                      G_GNUC_UNUSED GError **error)
+{
+    sd_pixel_kernels()->halve(in[0], out);
+    return TRUE;
+}
+
+/* Blurring and then doubling by linear interpolation, as one filter: the value a quarter of a pixel
+ * from `at` towards `at + step`. */
+INLINE Vec between(const float *at, int step)
+{
+    const float side = MERGE_BLUR, centre = 1 - 2 * MERGE_BLUR;
+    return 0.75f * side * vec_load(at - step) + (0.75f * centre + 0.25f * side) * vec_load(at) +
+           (0.75f * side + 0.25f * centre) * vec_load(at + step) +
+           0.25f * side * vec_load(at + 2 * step);
+}
+
+/* out = fine + double(blur(coarse − halve(fine))) */
+static gboolean merge(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
+                      GError **error)
+{
+    const SdPlanes *fine = in[0], *coarse = in[1];
+    const SdRect rect = out->rect, small = coarse->rect;
+    g_autoptr(SdPlanes) missing = sd_planes_new(small, out->count, error);
+    g_autoptr(SdFloats) row =
+        missing ? sd_floats_new(3 * ((gsize)coarse->stride + 2 * LANES), error) : NULL;
+    if (!row)
+        return FALSE;
+    float *doubled = row + coarse->stride + 2 * LANES;
+
+    sd_pixel_kernels()->halve(fine, missing);
+    for (int at = 0; at < out->count * small.height * coarse->stride; at += LANES)
+        vec_store(missing->data + at, vec_load(coarse->data + at) - vec_load(missing->data + at));
+
+    for (int plane = 0; plane < out->count; plane++)
+        for (int y = rect.y; y < rect.y + rect.height; y++) {
+            const float *centres = sd_planes_at(missing, plane, small.x, y / 2);
+            for (int x = 0; x < small.width; x += LANES)
+                vec_store(row + x,
+                          between(centres + x, y % 2 ? missing->stride : -missing->stride));
+            for (int x = 0; x < small.width - 2 * SD_MERGE_COARSE_MARGIN; x += LANES) {
+                const float *at = row + SD_MERGE_COARSE_MARGIN + x;
+                const Vec even = between(at, -1), odd = between(at, 1);
+                vec_store(doubled + 2 * x, vec_zip_low(even, odd));
+                vec_store(doubled + 2 * x + LANES, vec_zip_high(even, odd));
+            }
+            for (int x = 0; x < rect.width; x += LANES)
+                vec_store(sd_planes_at(out, plane, rect.x + x, y),
+                          vec_load(sd_planes_at(fine, plane, rect.x + x, y)) +
+                              vec_load(doubled + rect.x % 2 + x));
+        }
+    return TRUE;
+}
+
+SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {gain, halve, merge};

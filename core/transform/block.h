@@ -1,0 +1,161 @@
+/* For kernel files: arithmetic on a block of patches. Row i of a block holds pixel or coefficient i
+ * of `width` patches, so every operation runs across patches and none needs a shuffle. */
+#pragma once
+
+#include "base/vector.h"
+#include "transform/basis.h"
+
+#define ALIGNED __attribute__((aligned(64)))
+
+/* ½·cos(kπ/16) */
+#define COS1 0.49039264f
+#define COS2 0.46193977f
+#define COS3 0.41573481f
+#define COS4 0.35355339f
+#define COS5 0.27778512f
+#define COS6 0.19134172f
+#define COS7 0.09754516f
+
+/* The odd half of the DCT's matrix is symmetric, so it serves both directions. */
+INLINE void dct_odd_half(const Vec in[4], Vec out[4])
+{
+    out[0] = COS1 * in[0] + COS3 * in[1] + COS5 * in[2] + COS7 * in[3];
+    out[1] = COS3 * in[0] - COS7 * in[1] - COS1 * in[2] - COS5 * in[3];
+    out[2] = COS5 * in[0] - COS1 * in[1] + COS7 * in[2] + COS3 * in[3];
+    out[3] = COS7 * in[0] - COS5 * in[1] + COS3 * in[2] - COS1 * in[3];
+}
+
+INLINE void dct_forward(const float *from, float *to, int step)
+{
+    Vec sum[4], difference[4], odd[4];
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        const Vec near = vec_load(from + i * step), far = vec_load(from + (7 - i) * step);
+        sum[i] = near + far;
+        difference[i] = near - far;
+    }
+    dct_odd_half(difference, odd);
+    const Vec outer = sum[0] + sum[3], inner = sum[1] + sum[2];
+    const Vec outer_slope = sum[0] - sum[3], inner_slope = sum[1] - sum[2];
+    vec_store(to, COS4 * (outer + inner));
+    vec_store(to + 2 * step, COS2 * outer_slope + COS6 * inner_slope);
+    vec_store(to + 4 * step, COS4 * (outer - inner));
+    vec_store(to + 6 * step, COS6 * outer_slope - COS2 * inner_slope);
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        vec_store(to + (2 * i + 1) * step, odd[i]);
+}
+
+INLINE void dct_inverse(const float *from, float *to, int step)
+{
+    Vec even[4], odd[4], difference[4];
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        even[i] = vec_load(from + 2 * i * step);
+        odd[i] = vec_load(from + (2 * i + 1) * step);
+    }
+    dct_odd_half(odd, difference);
+    const Vec outer = COS4 * (even[0] + even[2]), inner = COS4 * (even[0] - even[2]);
+    const Vec outer_slope = COS2 * even[1] + COS6 * even[3];
+    const Vec inner_slope = COS6 * even[1] - COS2 * even[3];
+    const Vec sum[4] = {outer + outer_slope, inner + inner_slope, inner - inner_slope,
+                        outer - outer_slope};
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        vec_store(to + i * step, sum[i] + difference[i]);
+        vec_store(to + (7 - i) * step, sum[i] - difference[i]);
+    }
+}
+
+/* The 8×8 DCT or its inverse. `from` may be `to`. */
+INLINE void block_dct(const float *from, float *to, int width, gboolean inverse)
+{
+    for (int lane = 0; lane < width; lane += LANES) {
+        for (int row = 0; row < 8; row++)
+            (inverse ? dct_inverse : dct_forward)(from + row * 8 * width + lane,
+                                                  to + row * 8 * width + lane, width);
+        for (int column = 0; column < 8; column++)
+            (inverse ? dct_inverse : dct_forward)(to + column * width + lane,
+                                                  to + column * width + lane, 8 * width);
+    }
+}
+
+/* out[r] = Σₜ a[r·a_row + t·a_term]·b[t], for `rows` rows (a multiple of 8) of `width`. The sum is
+ * over the `count` values in `terms`, or over 0 … count − 1 if that is NULL. */
+INLINE void block_multiply(float *out, int rows, const float *a, int a_row, int a_term,
+                           const float *b, int width, const int *terms, int count)
+{
+    /* As many sums as fit in the registers. */
+    enum {
+        ROWS = LANES == 16 ? 8 : 4
+    };
+    const int vectors = width > LANES ? 2 : 1;
+    for (int row = 0; row < rows; row += ROWS)
+        for (int lane = 0; lane < width; lane += vectors * LANES) {
+            Vec sum[ROWS][2] = {0};
+            for (int i = 0; i < count; i++) {
+                const int term = terms ? terms[i] : i;
+                UNROLL
+                for (int r = 0; r < ROWS; r++)
+                    for (int v = 0; v < vectors; v++)
+                        sum[r][v] += a[(row + r) * a_row + term * a_term] *
+                                     vec_load(b + term * width + lane + v * LANES);
+            }
+            UNROLL
+            for (int r = 0; r < ROWS; r++)
+                for (int v = 0; v < vectors; v++)
+                    vec_store(out + (row + r) * width + lane + v * LANES, sum[r][v]);
+        }
+}
+
+/* Transforms a block, zeroes each coefficient whose square is under limit[lane] times its
+ * variance, and transforms back. The means of the first `kept_means` patches always stay. Gives
+ * the variance that each lane lets through. `spare` is a second block. */
+INLINE void block_threshold(const SdBasis *basis, float *block, float *spare, int width,
+                            const float *limit, int kept_means, float *passed)
+{
+    if (basis->analysis)
+        block_multiply(spare, basis->padded, basis->analysis, 1, basis->padded, block, width, NULL,
+                       basis->area);
+    else
+        block_dct(block, spare, width, FALSE);
+
+    /* Most rows end up as zeros in every lane, and a dense inverse can skip them. */
+    int live[SD_MAX_PATCH_AREA], live_count = 0;
+    Vec through[SD_MAX_LANES / LANES] = {0};
+    for (int i = 0; i < basis->area; i++) {
+        const Vec variance = vec_fill(basis->variance[i]);
+        unsigned kept = 0;
+        for (int lane = 0; lane < width; lane += LANES) {
+            const Vec value = vec_load(spare + i * width + lane);
+            Vec bar = vec_load(limit + lane) * variance;
+            if (i == 0)
+                bar = vec_select((IntVec){LANE_NUMBERS} + lane < kept_means, vec_fill(-1), bar);
+            const IntVec keep = bar < value * value;
+            kept |= vec_less_bits(bar, value * value);
+            vec_store(spare + i * width + lane, vec_select(keep, value, (Vec){0}));
+            through[lane / LANES] += vec_select(keep, variance, (Vec){0});
+        }
+        live[live_count] = i;
+        live_count += kept != 0;
+    }
+    memcpy(passed, through, sizeof(float) * width);
+
+    if (basis->synthesis)
+        block_multiply(block, basis->padded, basis->synthesis, 1, basis->padded, spare, width, live,
+                       live_count);
+    else
+        block_dct(spare, block, width, TRUE);
+}
+
+/* Where luma has an edge, chroma is likely to have one: this share of luma's energy counts. */
+static const float LUMA_IN_CHROMA = 0.05f;
+
+/* The signal's energy in a coefficient, as the pilot suggests it. `luma` is NULL for luma itself.
+ */
+INLINE Vec pilot_energy(const float *pilot, const float *luma, int at)
+{
+    const Vec own = vec_load(pilot + at);
+    return luma ? own * own + LUMA_IN_CHROMA * vec_load(luma + at) * vec_load(luma + at)
+                : own * own;
+}

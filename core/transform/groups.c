@@ -1,0 +1,201 @@
+/* Shrinks groups of similar patches together: a Haar transform across each group, and the square
+ * transform within each patch. */
+#include "transform/block.h"
+#include "transform/kernels.h"
+#include "transform/refine.h"
+
+#include <math.h>
+
+enum {
+    FIRST_GROUP = 16
+};
+
+/* In standard deviations. */
+static const float GROUP_THRESHOLD = 2.8f;
+
+/* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
+INLINE void haar(Vec *values, int count, gboolean inverse)
+{
+    UNROLL
+    for (int level = 1; level < count; level *= 2) {
+        const int gap = inverse ? count / 2 / level : level;
+        UNROLL
+        for (int i = 0; i < count; i += 2 * gap) {
+            const Vec first = values[i] * (float)M_SQRT1_2, second = values[i + gap];
+            values[i] = first + second * (float)M_SQRT1_2;
+            values[i + gap] = first - second * (float)M_SQRT1_2;
+        }
+    }
+}
+
+/* Makes a block whose lanes are the Haar components of the group. `patches` is scratch. */
+INLINE void load_group(const SdPlanes *planes, int plane, const SdPoint *group, int count, int side,
+                       float *patches, float *block)
+{
+    const int padded = sd_round_up(side * side, SD_MAX_LANES);
+    for (int i = 0; i < count; i++) {
+        const float *corner = sd_planes_at(planes, plane, group[i].x, group[i].y);
+        for (int y = 0; y < side; y++)
+            memcpy(patches + i * padded + y * side, corner + y * planes->stride,
+                   sizeof(float) * side);
+    }
+    for (int pixel = 0; pixel < padded; pixel += LANES) {
+        Vec values[SD_MAX_GROUP];
+        _Pragma("GCC unroll 32") for (int i = 0; i < count; i++) values[i] =
+            vec_load(patches + i * padded + pixel);
+        haar(values, count, FALSE);
+        UNROLL
+        for (int lane = 0; lane < count; lane += LANES) {
+            vec_transpose(values + lane);
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                vec_store(block + (pixel + i) * count + lane, values[lane + i]);
+        }
+    }
+}
+
+INLINE void add_row(float *restrict sums, const float *restrict row, int side)
+{
+    _Pragma("GCC unroll 1") for (int x = 0; x < side; x++) sums[x] += row[x];
+}
+
+/* The converse of load_group(), weighted and added to the sums. */
+INLINE void add_group(SdPlanes *out, int plane, const SdPoint *group, int count, int side,
+                      const SdBasis *basis, float weight, float *patches, const float *block)
+{
+    const int padded = sd_round_up(side * side, SD_MAX_LANES);
+    for (int pixel = 0; pixel < padded; pixel += LANES) {
+        Vec values[SD_MAX_GROUP];
+        UNROLL
+        for (int lane = 0; lane < count; lane += LANES) {
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                values[lane + i] = vec_load(block + (pixel + i) * count + lane);
+            vec_transpose(values + lane);
+        }
+        haar(values, count, TRUE);
+        const Vec window = weight * vec_load(basis->window + pixel);
+        _Pragma("GCC unroll 32") for (int i = 0; i < count; i++)
+            vec_store(patches + i * padded + pixel, window * values[i]);
+    }
+    const int stride = out->stride;
+    for (int i = 0; i < count; i++) {
+        float *corner = sd_planes_at(out, plane, group[i].x, group[i].y);
+        for (int y = 0; y < side; y++)
+            add_row(corner + y * stride, patches + i * padded + y * side, side);
+        *sd_planes_at(out, out->count / 2 + plane, group[i].x, group[i].y) += weight;
+    }
+}
+
+typedef struct {
+    float patches[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
+    float block[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
+    float spare[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
+    float luma[SD_SPECTRUM_BINS * SD_MAX_GROUP] ALIGNED;
+} Scratch;
+
+INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
+                            int side, float gain, Scratch *scratch, SdPlanes *out)
+{
+    float limit[FIRST_GROUP] ALIGNED, passed[FIRST_GROUP] ALIGNED;
+    for (int i = 0; i < FIRST_GROUP; i++)
+        limit[i] = GROUP_THRESHOLD * GROUP_THRESHOLD * gain;
+    for (int plane = 0; plane < plan->planes; plane++) {
+        const SdBasis *basis = &plan->bases[plane];
+        load_group(in[SD_IN_NOISY], plane, group, FIRST_GROUP, side, scratch->patches,
+                   scratch->block);
+        block_threshold(basis, scratch->block, scratch->spare, FIRST_GROUP, limit, 1, passed);
+        Vec through = {0};
+        for (int lane = 0; lane < FIRST_GROUP; lane += LANES)
+            through += vec_load(passed + lane);
+        add_group(out, plane, group, FIRST_GROUP, side, basis, 1 / (gain * vec_sum(through)),
+                  scratch->patches, scratch->block);
+    }
+}
+
+static void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
+                         float gain, Scratch *scratch, SdPlanes *out)
+{
+    for (int plane = 0; plane < plan->planes; plane++) {
+        const SdBasis *basis = &plan->bases[plane];
+        float *pilot = plane == 0 ? scratch->luma : scratch->spare;
+        for (int i = 0; i < 2; i++) {
+            float *block = i ? pilot : scratch->block;
+            load_group(in[i ? SD_IN_ESTIMATE : SD_IN_NOISY], plane, group, SD_MAX_GROUP,
+                       SD_DCT_SIDE, scratch->patches, block);
+            block_dct(block, block, SD_MAX_GROUP, FALSE);
+        }
+        const float passed = refine_block(basis, scratch->block, pilot,
+                                          plane == 0 ? NULL : scratch->luma, gain, plan->round);
+        block_dct(scratch->block, scratch->block, SD_MAX_GROUP, TRUE);
+        add_group(out, plane, group, SD_MAX_GROUP, SD_DCT_SIDE, basis, 1 / passed, scratch->patches,
+                  scratch->block);
+    }
+}
+
+/* A tile takes the references whose grid point lies in it. The last of a row or column is moved
+ * back inside the image. */
+static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out,
+                    G_GNUC_UNUSED GError **error)
+{
+    const SdPassPlan *plan = data;
+    const int side = plan->bases[0].side, step = plan->step;
+    const SdRect tile = sd_rect_grow(out->rect, -(plan->radius + side));
+    const SdPoint last = {plan->corners.x + plan->corners.width - 1,
+                          plan->corners.y + plan->corners.height - 1};
+    const SdMatchKernels *matcher = sd_match_kernels();
+    Scratch scratch = {0};
+    SdPoint group[SD_MAX_GROUP];
+
+    for (int y = sd_round_up(tile.y, step); y < MIN(tile.y + tile.height, last.y + step); y += step)
+        for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + step);
+             x += step) {
+            const SdPoint corner = {MIN(x, last.x), MIN(y, last.y)};
+            const float gain =
+                *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
+            matcher->match(plan, in[SD_IN_ESTIMATE], corner,
+                           plan->has_pilot ? SD_MAX_GROUP : FIRST_GROUP, group);
+            if (plan->has_pilot)
+                refine_group(plan, in, group, gain, &scratch, out);
+            else if (side == SD_DCT_SIDE)
+                threshold_group(plan, in, group, SD_DCT_SIDE, gain, &scratch, out);
+            else
+                threshold_group(plan, in, group, side, gain, &scratch, out);
+        }
+    return TRUE;
+}
+
+/* Spreads each patch's weight from its corner over its window, and divides the sums by that. */
+static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
+{
+    const SdPassPlan *plan = data;
+    const SdBasis *basis = &plan->bases[0];
+    const SdRect rect = out->rect;
+    const int left = in[0]->rect.x, width = rect.x + rect.width - left;
+    g_autoptr(SdFloats) columns = sd_floats_new(width + 2 * LANES, error);
+    if (!columns)
+        return FALSE;
+
+    for (int plane = 0; plane < out->count; plane++)
+        for (int y = rect.y; y < rect.y + rect.height; y++) {
+            /* No patch begins outside the image, whatever the mirrored margin holds. */
+            memset(columns, 0, sizeof(float) * (width + 2 * LANES));
+            for (int x = MAX(-left, 0); x < width; x += LANES) {
+                Vec total = {0};
+                for (int up = 0; up < basis->side && up <= y; up++)
+                    total += basis->taper[up] *
+                             vec_load(sd_planes_at(in[0], out->count + plane, left + x, y - up));
+                vec_store(columns + x, total);
+            }
+            for (int x = rect.x; x < rect.x + rect.width; x += LANES) {
+                Vec total = {0};
+                for (int back = 0; back < basis->side; back++)
+                    total += basis->taper[back] * vec_load(columns + x - left - back);
+                vec_store(sd_planes_at(out, plane, x, y),
+                          vec_load(sd_planes_at(in[0], plane, x, y)) / total);
+            }
+        }
+    return TRUE;
+}
+
+SD_DEFINE_KERNELS(SdGroupKernels, sd_group_kernels) = {sum, average};

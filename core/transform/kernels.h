@@ -1,0 +1,48 @@
+/* The transform's vector code, and the plan of a pass that it works from. */
+#pragma once
+
+#include "base/cpu.h"
+#include "transform/basis.h"
+
+#define SD_MAX_SEARCH_RADIUS 32
+#define SD_MAX_GROUP 32
+
+/* The order of a pass's inputs. */
+enum {
+    SD_IN_NOISY,
+    SD_IN_GAIN,
+    SD_IN_ESTIMATE, /* the pilot, or else the guide */
+};
+
+typedef struct {
+    int planes;
+    SdBasis bases[SD_MAX_PLANES]; /* all of one side */
+    gboolean has_pilot;
+    int round;
+    int spacing;      /* single patches */
+    int step, radius; /* groups */
+    SdRect corners;   /* where a group's patches may have their top left pixel */
+} SdPassPlan;
+
+typedef struct {
+    int x, y;
+} SdPoint;
+
+typedef struct {
+    SdStageFunc run;
+} SdSlidingKernels;
+SD_DECLARE_KERNELS(SdSlidingKernels, sd_sliding_kernels)
+
+typedef struct {
+    /* The `count` patches of plane 0 nearest to the one at `corner`: itself, then by distance. */
+    void (*match)(const SdPassPlan *plan, const SdPlanes *guide, SdPoint corner, int count,
+                  SdPoint *group);
+} SdMatchKernels;
+SD_DECLARE_KERNELS(SdMatchKernels, sd_match_kernels)
+
+typedef struct {
+    /* Gives each plane's weighted sums, then each plane's weights at the patches' corners. */
+    SdStageFunc sum;
+    SdStageFunc average;
+} SdGroupKernels;
+SD_DECLARE_KERNELS(SdGroupKernels, sd_group_kernels)

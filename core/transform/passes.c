@@ -1,0 +1,85 @@
+/* Makes the transform's passes into stages. */
+#include "transform/kernels.h"
+#include "transform/transform.h"
+
+/* A group needs this many places each way to choose its patches from. */
+enum {
+    FEWEST_CORNERS = 8
+};
+
+static void free_plan(gpointer data)
+{
+    SdPassPlan *plan = data;
+    for (int plane = 0; plane < plan->planes; plane++)
+        sd_basis_clear(&plan->bases[plane]);
+    g_free(plan);
+}
+
+static SdPassPlan *new_plan(const SdPass *pass)
+{
+    SdPassPlan *plan = g_new0(SdPassPlan, 1);
+    plan->planes = pass->image->noisy->planes;
+    plan->has_pilot = pass->pilot != NULL;
+    plan->round = pass->round;
+
+    const SdModel *luma = pass->pilot ? NULL : pass->transform;
+    /* Chroma gains nothing from a learned transform, but its patches must be as large as luma's. */
+    g_autoptr(SdModel) chroma =
+        luma && luma->size != SD_DCT_SIDE ? sd_transform_dct(luma->size) : NULL;
+    for (int plane = 0; plane < plan->planes; plane++)
+        sd_basis_init(&plan->bases[plane], plane == 0 ? luma : chroma,
+                      &pass->image->spectra[plane]);
+    return plan;
+}
+
+static SdStage new_stage(const SdPass *pass, SdPassPlan *plan, int margin, SdStageFunc run)
+{
+    const SdNoisyImage *image = pass->image;
+    return (SdStage){
+        .level = image->noisy->level,
+        .planes = plan->planes,
+        .inputs = {[SD_IN_NOISY] = {image->noisy, margin},
+                   [SD_IN_GAIN] = {image->gain, margin},
+                   [SD_IN_ESTIMATE] = {pass->pilot ? pass->pilot : pass->guide, margin}},
+        .run = run,
+        .data = plan,
+        .free_data = free_plan,
+    };
+}
+
+SdStage sd_sliding_stage(const SdPass *pass, int spacing)
+{
+    SdPassPlan *plan = new_plan(pass);
+    const int side = plan->bases[0].side;
+    /* Every row of the lattice then crosses every pixel's neighbourhood, or nearly. */
+    plan->spacing = MIN(spacing, 2 * side);
+    return new_stage(pass, plan, side - 1, sd_sliding_kernels()->run);
+}
+
+SdStage sd_group_stage(const SdPass *pass, int step, int radius)
+{
+    SdPassPlan *plan = new_plan(pass);
+    const int side = plan->bases[0].side;
+    plan->step = MIN(step, side);
+    plan->radius = sd_round_up(radius, 2);
+    /* In a sliver of an image, they reach into its mirror image. */
+    plan->corners = (SdRect){0, 0, MAX(pass->bounds.width - side + 1, FEWEST_CORNERS),
+                             MAX(pass->bounds.height - side + 1, FEWEST_CORNERS)};
+
+    SdStage stage = new_stage(pass, plan, plan->radius + side, sd_group_kernels()->sum);
+    stage.planes *= 2;
+    stage.spill = plan->radius + side;
+    return stage;
+}
+
+SdStage sd_average_stage(SdStage *sums)
+{
+    const SdPassPlan *plan = sums->data;
+    return (SdStage){
+        .level = sums->level,
+        .planes = plan->planes,
+        .inputs = {{sums, plan->bases[0].side - 1}},
+        .run = sd_group_kernels()->average,
+        .data = sums->data,
+    };
+}
