@@ -1,0 +1,1 @@
+executable('dictionary-solvers', 'solvers.c', dependencies: core)

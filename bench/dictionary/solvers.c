@@ -1,0 +1,120 @@
+/* The core's textbook solvers for the Python scripts beside this file.
+ *
+ *   dictionary-solvers code|learn|smooth SIDE IMAGES SIZE FILTERS LAMBDA ITERATIONS TOLERANCE
+ *
+ * Standard input holds the filters and then the images, as floats. Standard output gets floats too:
+ * the CPU seconds, the peak memory in MB, the objective, the ℓ0,∞ norm or the iterations used, and
+ * then the reconstructions, the learned filters or the images' smooth parts. */
+#include <stdio.h>
+#include <time.h>
+
+#include "dictionary/cbpdn.h"
+#include "dictionary/learn.h"
+#include "dictionary/lowpass.h"
+
+typedef struct {
+    SdLessons lessons;
+    SdModel *model;
+    float *pixels;
+    double tolerance;
+} Problem;
+
+static gsize pixel_count(const SdLessons *lessons)
+{
+    return (gsize)lessons->count * lessons->side * lessons->side;
+}
+
+static gsize tap_count(const SdModel *model)
+{
+    return (gsize)model->count * model->size * model->size;
+}
+
+/* getrusage() would count the Python process that this one was forked from. */
+static double peak_megabytes(void)
+{
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *line = status ? strstr(status, "VmHWM:") : NULL;
+    return line ? g_ascii_strtod(line + strlen("VmHWM:"), NULL) / 1024 : 0;
+}
+
+static gboolean report(clock_t start, double objective, double measure, const float *values,
+                       gsize count)
+{
+    const float figures[] = {(float)(clock() - start) / CLOCKS_PER_SEC, (float)peak_megabytes(),
+                             (float)objective, (float)measure};
+    return fwrite(figures, sizeof figures, 1, stdout) == 1 &&
+           fwrite(values, sizeof(float), count, stdout) == count;
+}
+
+static gboolean code(const Problem *problem, GError **error)
+{
+    const SdLessons *lessons = &problem->lessons;
+    const clock_t start = clock();
+    g_autoptr(SdFourier) fourier = sd_fourier_new(lessons->side);
+    g_autoptr(SdBank) bank = sd_bank_from_model(fourier, problem->model, error);
+    const gsize area = fourier->grid / 2;
+    double objective = 0, iterations = 0;
+    for (int r = 0; r < lessons->count; r++) {
+        g_autoptr(SdCbpdn) solver = bank ? sd_cbpdn_new(bank, lessons->lambda, error) : NULL;
+        if (!solver)
+            return FALSE;
+        float *image = problem->pixels + r * area;
+        sd_fourier_from_pixels(fourier, image, solver->signal, solver->scratch[0]);
+        iterations += sd_cbpdn_solve(solver, lessons->iterations, problem->tolerance);
+        objective += sd_cbpdn_objective(solver);
+        sd_fourier_grid(fourier, SD_TO_SPACE, solver->dy, solver->dy, solver->scratch[0]);
+        for (gsize i = 0; i < area; i++)
+            image[i] = solver->dy[2 * i];
+    }
+    return report(start, objective, iterations, problem->pixels, pixel_count(lessons));
+}
+
+static gboolean learn(const Problem *problem, GError **error)
+{
+    const clock_t start = clock();
+    g_autoptr(SdModel) model =
+        sd_learn_dictionary(&problem->lessons, problem->model, &(SdJob){.threads = 1}, error);
+    return model && report(start, model->cost, model->measure, model->atoms, tap_count(model));
+}
+
+static gboolean smooth(const Problem *problem)
+{
+    const int side = problem->lessons.side;
+    const clock_t start = clock();
+    for (gsize r = 0; r < (gsize)problem->lessons.count; r++)
+        sd_lowpass(problem->pixels + r * side * side, side, side, SD_LOWPASS_WEIGHT);
+    return report(start, 0, 0, problem->pixels, pixel_count(&problem->lessons));
+}
+
+static int whole(const char *text)
+{
+    return (int)g_ascii_strtoll(text, NULL, 10);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 9 || whole(argv[2]) != sd_fourier_side(MAX(whole(argv[2]), whole(argv[4])))) {
+        g_printerr("This program is for the scripts in bench/dictionary. Images must be square, "
+                   "with a side such as 64, 96, 128 or 256 that holds a filter.\n");
+        return 2;
+    }
+    g_autoptr(GError) error = NULL;
+    SdLessons lessons = {.side = whole(argv[2]),
+                         .count = whole(argv[3]),
+                         .lambda = (float)g_ascii_strtod(argv[6], NULL),
+                         .iterations = whole(argv[7])};
+    g_autoptr(SdModel) model = sd_model_new(SD_MODEL_DICTIONARY, whole(argv[4]), whole(argv[5]));
+    g_autofree float *pixels = g_new(float, pixel_count(&lessons));
+    lessons.pixels = pixels;
+    const Problem problem = {lessons, model, pixels, g_ascii_strtod(argv[8], NULL)};
+
+    if (fread(model->atoms, sizeof(float), tap_count(model), stdin) == tap_count(model) &&
+        fread(pixels, sizeof(float), pixel_count(&lessons), stdin) == pixel_count(&lessons) &&
+        (g_str_equal(argv[1], "code")    ? code(&problem, &error)
+         : g_str_equal(argv[1], "learn") ? learn(&problem, &error)
+                                         : smooth(&problem)))
+        return 0;
+    g_printerr("%s\n", error ? error->message : "The input or the output ended early.");
+    return 1;
+}

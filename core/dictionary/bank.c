@@ -1,0 +1,93 @@
+#include "dictionary/bank.h"
+
+SdBank *sd_bank_new(const SdFourier *fourier, int size, int count, GError **error)
+{
+    SdBank bank = {fourier, size, count, (count + 1) / 2, NULL, NULL};
+    bank.spectra = sd_grids_new(fourier, bank.pairs + 1, error);
+    if (!bank.spectra)
+        return NULL;
+    bank.power = sd_bank_pair(&bank, bank.pairs);
+    return g_memdup2(&bank, sizeof bank);
+}
+
+SdBank *sd_bank_from_model(const SdFourier *fourier, const SdModel *model, GError **error)
+{
+    SdBank *bank = sd_bank_new(fourier, model->size, model->count, error);
+    if (!bank)
+        return NULL;
+    for (int pair = 0; pair < bank->pairs; pair++)
+        sd_bank_put_pair(bank, pair, model->atoms, bank->power);
+    sd_bank_sum_power(bank);
+    return bank;
+}
+
+void sd_bank_free(SdBank *bank)
+{
+    if (bank)
+        sd_floats_free(bank->spectra);
+    g_free(bank);
+}
+
+/* Where a filter's row or column lies on the grid. */
+static gsize wrapped(const SdBank *bank, int position)
+{
+    const int offset = position - bank->size / 2;
+    return offset < 0 ? offset + bank->fourier->side : offset;
+}
+
+static float *tap_at(const SdBank *bank, int filter, int x, int y)
+{
+    const gsize pixel = wrapped(bank, y) * bank->fourier->side + wrapped(bank, x);
+    return sd_bank_pair(bank, filter / 2) + 2 * pixel + filter % 2;
+}
+
+static float sign_of(int filter)
+{
+    return filter % 2 ? -1 : 1;
+}
+
+void sd_bank_put_pair(SdBank *bank, int pair, const float *filters, float *scratch)
+{
+    float *grid = sd_bank_pair(bank, pair);
+    memset(grid, 0, bank->fourier->grid * sizeof(float));
+    for (int k = 2 * pair; k < MIN(2 * pair + 2, bank->count); k++)
+        for (int y = 0; y < bank->size; y++)
+            for (int x = 0; x < bank->size; x++)
+                *tap_at(bank, k, x, y) =
+                    sign_of(k) * filters[(k * bank->size + y) * bank->size + x];
+    sd_fourier_grid(bank->fourier, SD_TO_FREQUENCY, grid, grid, scratch);
+}
+
+void sd_bank_take_pair(SdBank *bank, int pair, float *filters, float *scratch)
+{
+    float *grid = sd_bank_pair(bank, pair);
+    sd_fourier_grid(bank->fourier, SD_TO_SPACE, grid, grid, scratch);
+    for (int k = 2 * pair; k < MIN(2 * pair + 2, bank->count); k++)
+        for (int y = 0; y < bank->size; y++)
+            for (int x = 0; x < bank->size; x++)
+                filters[(k * bank->size + y) * bank->size + x] =
+                    sign_of(k) * *tap_at(bank, k, x, y);
+}
+
+void sd_bank_sum_power(SdBank *bank)
+{
+    const gsize grid = bank->fourier->grid;
+    memset(bank->power, 0, grid * sizeof(float));
+    for (int pair = 0; pair < bank->pairs; pair++)
+        sd_dictionary_kernels()->add_correlation(bank->power, sd_bank_pair(bank, pair),
+                                                 sd_bank_pair(bank, pair), grid);
+    /* |D₁|² + |D₂|² is the mean of |C|² at f and at −f. */
+    sd_fourier_keep_real(bank->fourier, bank->power);
+    for (gsize i = 0; i < grid; i += 2)
+        bank->power[i + 1] = bank->power[i];
+}
+
+void sd_bank_synthesise(const SdBank *bank, const float *maps, float *out)
+{
+    const gsize grid = bank->fourier->grid;
+    memset(out, 0, grid * sizeof(float));
+    for (int pair = 0; pair < bank->pairs; pair++)
+        sd_dictionary_kernels()->add_product(out, sd_bank_pair(bank, pair), maps + pair * grid,
+                                             grid);
+    sd_fourier_keep_real(bank->fourier, out);
+}

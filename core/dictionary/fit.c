@@ -1,0 +1,113 @@
+/* From windows of the pilot to a learned dictionary. */
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "base/pool.h"
+#include "dictionary/dictionary.h"
+#include "dictionary/filters.h"
+#include "dictionary/fourier.h"
+#include "dictionary/learn.h"
+#include "dictionary/lowpass.h"
+#include "store/store.h"
+
+/* Each pixel of the sample takes 8 bytes for each filter, so these bound the memory as well. */
+#define PIXELS_TO_KEEP (32 * 128 * 128)
+#define PIXELS_FOR_ONE_RUN (8 * 128 * 128)
+
+/* The filter count is suggested from a short run at each of a few counts. */
+#define SUGGESTION_ITERATIONS 30
+#define SUGGESTION_WINDOWS 8
+/* ℓ0,∞ has levelled off once it is within this share of its lowest value. */
+#define LEVELLED_OFF 0.1
+
+SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep)
+{
+    const int side = sd_fourier_side(MAX(128, 2 * settings->filter_size));
+    return (SdWindowPlan){side,
+                          (to_keep ? PIXELS_TO_KEEP : (int)PIXELS_FOR_ONE_RUN) / (side * side)};
+}
+
+/* Each window without its smooth part, in the corner of a square of zeros. */
+static float *high_pass_squares(const GPtrArray *windows, int count, int side, GError **error)
+{
+    const gsize area = (gsize)side * side;
+    float *squares = sd_floats_new((count + 1) * area, error);
+    if (!squares)
+        return NULL;
+    memset(squares, 0, count * area * sizeof(float));
+    float *smooth = squares + count * area;
+    for (int r = 0; r < count; r++) {
+        const SdPlanes *window = windows->pdata[r];
+        const int width = window->rect.width, height = window->rect.height;
+        for (gsize y = 0; y < (gsize)height; y++)
+            memcpy(smooth + y * width, window->data + y * window->stride, width * sizeof(float));
+        sd_lowpass(smooth, width, height, SD_LOWPASS_WEIGHT);
+        for (gsize y = 0; y < (gsize)height; y++)
+            for (int x = 0; x < width; x++)
+                squares[r * area + y * side + x] =
+                    window->data[y * window->stride + x] - smooth[y * width + x];
+    }
+    return squares;
+}
+
+/* Fills in the lessons' images from the first `lessons.count` windows. */
+static SdModel *learn_from(const GPtrArray *windows, SdLessons lessons, const SdModel *start,
+                           const SdJob *job, GError **error)
+{
+    int side = start->size;
+    for (int r = 0; r < lessons.count; r++) {
+        const SdRect *rect = &((const SdPlanes *)windows->pdata[r])->rect;
+        side = MAX(side, MAX(rect->width, rect->height));
+    }
+    lessons.side = sd_fourier_side(side);
+    g_autoptr(SdFloats) pixels = high_pass_squares(windows, lessons.count, lessons.side, error);
+    lessons.pixels = pixels;
+    return pixels ? sd_learn_dictionary(&lessons, start, job, error) : NULL;
+}
+
+static SdModel *shipped_start(int size, int count, GError **error)
+{
+    g_autoptr(SdModel) shipped = sd_shipped_dictionary(count, error);
+    return shipped ? sd_filters_resize(shipped, size, count) : NULL;
+}
+
+SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
+                           const SdSettings *settings, G_GNUC_UNUSED gboolean to_keep,
+                           SdWatchFunc watch, const SdJob *job, GError **error)
+{
+    g_autoptr(SdModel) first =
+        start ? sd_filters_resize(start, start->size, start->count)
+              : shipped_start(settings->filter_size, settings->filter_count, error);
+    if (!first || !settings->learn_iterations || !windows->len)
+        return g_steal_pointer(&first);
+    const SdLessons lessons = {.count = (int)windows->len,
+                               .lambda = (float)settings->lambda,
+                               .iterations = settings->learn_iterations,
+                               .watch = watch};
+    return learn_from(windows, lessons, first, job, error);
+}
+
+int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *settings,
+                                const SdJob *job, GError **error)
+{
+    static const int counts[] = {6, 12, 18, 24, 30, 48};
+    const int runs = G_N_ELEMENTS(counts);
+    const SdLessons lessons = {.count = MIN((int)windows->len, SUGGESTION_WINDOWS),
+                               .lambda = (float)settings->lambda,
+                               .iterations = SUGGESTION_ITERATIONS};
+    const SdJob quiet = {.threads = job->threads, .cancellable = job->cancellable};
+    double norms[G_N_ELEMENTS(counts)], lowest = INFINITY;
+    for (int run = 0; run < runs; run++) {
+        g_autoptr(SdModel) start = shipped_start(settings->filter_size, counts[run], error);
+        g_autoptr(SdModel) model =
+            start ? learn_from(windows, lessons, start, &quiet, error) : NULL;
+        if (!model || !sd_job_step(job, _("Trying filter counts"), (run + 1.0) / runs, error))
+            return 0;
+        norms[run] = model->measure;
+        lowest = MIN(lowest, norms[run]);
+    }
+    int run = 0;
+    while (run < runs - 1 && norms[run] > (1 + LEVELLED_OFF) * lowest)
+        run++;
+    return counts[run];
+}

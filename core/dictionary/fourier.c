@@ -1,0 +1,104 @@
+#include "dictionary/fourier.h"
+
+#include <fftw3.h>
+
+static GMutex planner_lock;
+
+int sd_fourier_side(int pixels)
+{
+    for (int side = sd_round_up(pixels, 2 * SD_STRIP_ROWS);; side += 2 * SD_STRIP_ROWS) {
+        const int odd_part = side / (side & -side);
+        if (odd_part <= 5)
+            return side;
+    }
+}
+
+SdFourier *sd_fourier_new(int side)
+{
+    SdFourier *fourier = g_new(SdFourier, 1);
+    fourier->side = side;
+    fourier->grid = 2 * (gsize)side * side;
+    fourier->strip = 2 * (gsize)side * SD_STRIP_ROWS;
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&planner_lock);
+    fftwf_complex *in = fftwf_alloc_complex(fourier->strip), *out = in + fourier->strip / 2;
+    /* A measured plan can differ from run to run, and the last bits of the result with it. */
+    for (int direction = 0; direction < 2; direction++)
+        fourier->plans[direction] = fftwf_plan_many_dft(
+            1, &side, SD_STRIP_ROWS, in, NULL, 1, side, out, NULL, 1, side,
+            direction == SD_TO_FREQUENCY ? FFTW_FORWARD : FFTW_BACKWARD, FFTW_ESTIMATE);
+    fftwf_free(in);
+    return fourier;
+}
+
+void sd_fourier_free(SdFourier *fourier)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&planner_lock);
+    fftwf_destroy_plan(fourier->plans[SD_TO_FREQUENCY]);
+    fftwf_destroy_plan(fourier->plans[SD_TO_SPACE]);
+    g_free(fourier);
+}
+
+float *sd_grids_new(const SdFourier *fourier, int count, GError **error)
+{
+    float *grids = sd_floats_new(count * fourier->grid, error);
+    return grids ? memset(grids, 0, count * fourier->grid * sizeof(float)) : NULL;
+}
+
+void sd_fourier_rows(const SdFourier *fourier, SdDirection direction, const float *in, float *out)
+{
+    fftwf_execute_dft(fourier->plans[direction], (fftwf_complex *)in, (fftwf_complex *)out);
+}
+
+void sd_fourier_transpose(const SdFourier *fourier, const float *strip, gsize offset, float *grid)
+{
+    sd_dictionary_kernels()->transpose(grid + offset / fourier->side, strip, fourier->side);
+}
+
+void sd_fourier_grid(const SdFourier *fourier, SdDirection direction, const float *in, float *out,
+                     float *scratch)
+{
+    SD_STRIP(strip, fourier);
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
+        sd_fourier_rows(fourier, direction, in + at, strip);
+        sd_fourier_transpose(fourier, strip, at, scratch);
+    }
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        sd_fourier_rows(fourier, direction, scratch + at, out + at);
+}
+
+void sd_fourier_from_pixels(const SdFourier *fourier, const float *pixels, float *spectrum,
+                            float *scratch)
+{
+    const gsize area = fourier->grid / 2;
+    const float scale = 1.0f / (float)area;
+    for (gsize i = 0; i < area; i++) {
+        spectrum[2 * i] = scale * pixels[i];
+        spectrum[2 * i + 1] = 0;
+    }
+    sd_fourier_grid(fourier, SD_TO_FREQUENCY, spectrum, spectrum, scratch);
+}
+
+void sd_fourier_keep_real(const SdFourier *fourier, float *spectrum)
+{
+    const gsize side = fourier->side;
+    for (gsize row = 0; row <= side / 2; row++) {
+        float *here = spectrum + 2 * side * row;
+        float *opposite = spectrum + 2 * side * ((side - row) % side);
+        for (gsize column = 0; column < side; column++) {
+            float *a = here + 2 * column, *b = opposite + 2 * (column ? side - column : 0);
+            const float real = (a[0] + b[0]) / 2, imaginary = (a[1] - b[1]) / 2;
+            a[0] = b[0] = real;
+            a[1] = imaginary;
+            b[1] = -imaginary;
+        }
+    }
+}
+
+double sd_fourier_energy(const SdFourier *fourier, const float *spectrum)
+{
+    double sum = 0;
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        sum += sd_dictionary_kernels()->squared_norm(spectrum + at, fourier->strip);
+    return sum * fourier->side * fourier->side;
+}

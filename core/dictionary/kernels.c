@@ -1,0 +1,180 @@
+#include "dictionary/kernels.h"
+
+#include "base/vector.h"
+
+/* Complex numbers in a vector, and lists of two lane numbers for each. */
+#define NUMBERS (LANES / 2)
+#if LANES == 16
+#define EACH_NUMBER(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#elif LANES == 8
+#define EACH_NUMBER(f) f(0), f(1), f(2), f(3)
+#else
+#define EACH_NUMBER(f) f(0), f(1)
+#endif
+#define NUMBER(i) 2 * (i), 2 * (i) + 1
+#define REAL_TWICE(i) 2 * (i), 2 * (i)
+#define IMAGINARY_TWICE(i) 2 * (i) + 1, 2 * (i) + 1
+#define SWAPPED(i) 2 * (i) + 1, 2 * (i)
+#define ZIPPED_LOW(i) NUMBER((i) / 2 + (i) % 2 * NUMBERS)
+#define ZIPPED_HIGH(i) NUMBER((i) / 2 + (i) % 2 * NUMBERS + NUMBERS / 2)
+#define MINUS_PLUS(i) -1, 1
+#define REAL_ONLY(i) 1, 0
+#define SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_NUMBER(f))
+
+/* a b = real_times(a, b) + imaginary_times(a, b), and conj(a) b is their difference. */
+INLINE Vec real_times(Vec a, Vec b)
+{
+    return SHUFFLE(a, a, REAL_TWICE) * b;
+}
+
+INLINE Vec imaginary_times(Vec a, Vec b)
+{
+    return SHUFFLE(a, a, IMAGINARY_TWICE) * (Vec){EACH_NUMBER(MINUS_PLUS)} * SHUFFLE(b, b, SWAPPED);
+}
+
+INLINE Vec times(Vec a, Vec b)
+{
+    return real_times(a, b) + imaginary_times(a, b);
+}
+
+INLINE Vec conjugate_times(Vec a, Vec b)
+{
+    return real_times(a, b) - imaginary_times(a, b);
+}
+
+INLINE void add_to(float *sum, Vec value)
+{
+    vec_store(sum, vec_load(sum) + value);
+}
+
+INLINE void transpose_square(float *to, const float *from, gsize stride)
+{
+    Vec rows[NUMBERS];
+    UNROLL
+    for (int i = 0; i < NUMBERS; i++)
+        rows[i] = vec_load(from + i * stride);
+    UNROLL
+    for (int width = NUMBERS; width > 1; width /= 2) {
+        Vec zipped[NUMBERS];
+        UNROLL
+        for (int i = 0; i < NUMBERS / 2; i++) {
+            zipped[2 * i] = SHUFFLE(rows[i], rows[i + NUMBERS / 2], ZIPPED_LOW);
+            zipped[2 * i + 1] = SHUFFLE(rows[i], rows[i + NUMBERS / 2], ZIPPED_HIGH);
+        }
+        UNROLL
+        for (int i = 0; i < NUMBERS; i++)
+            rows[i] = zipped[i];
+    }
+    UNROLL
+    for (int i = 0; i < NUMBERS; i++)
+        vec_store(to + i * stride, rows[i]);
+}
+
+static void transpose(float *columns, const float *strip, int side)
+{
+    const gsize stride = 2 * (gsize)side;
+    for (gsize x = 0; x < (gsize)side; x += NUMBERS) {
+        UNROLL
+        for (gsize y = 0; y < SD_STRIP_ROWS; y += NUMBERS)
+            transpose_square(columns + x * stride + 2 * y, strip + y * stride + 2 * x, stride);
+    }
+}
+
+static void add_product(float *sum, const float *a, const float *b, gsize length)
+{
+    for (gsize i = 0; i < length; i += LANES)
+        add_to(sum + i, times(vec_load(a + i), vec_load(b + i)));
+}
+
+static void add_correlation(float *sum, const float *a, const float *b, gsize length)
+{
+    for (gsize i = 0; i < length; i += LANES)
+        add_to(sum + i, conjugate_times(vec_load(a + i), vec_load(b + i)));
+}
+
+static double squared_norm(const float *values, gsize length)
+{
+    Vec sum = {0};
+    for (gsize i = 0; i < length; i += LANES)
+        sum += vec_load(values + i) * vec_load(values + i);
+    return vec_sum(sum);
+}
+
+static void correct(const SdCorrectionGrids *shared)
+{
+    const SdCorrectionGrids grids = *shared; /* a copy cannot be aliased by the stores */
+    for (gsize i = 0; i < grids.length; i += LANES) {
+        const Vec colour = grids.noise_colour ? vec_load(grids.noise_colour + i) : vec_fill(1);
+        const Vec unexplained = vec_load(grids.signal + i) - vec_load(grids.dy + i) +
+                                grids.u_scale * vec_load(grids.du + i);
+        vec_store(grids.correction + i,
+                  unexplained / (vec_load(grids.power + i) + grids.rho * colour));
+    }
+}
+
+typedef struct {
+    Vec x, y, relaxed_plus_u;
+} Iterate;
+
+/* Computing this twice costs less than storing it between the two transforms. */
+INLINE Iterate iterate_at(const SdAdmmStrip *strip, gsize i)
+{
+    const Vec y = vec_load(strip->y + i), u = vec_load(strip->u + i) * strip->u_scale;
+    const Vec x_minus_y =
+        conjugate_times(vec_load(strip->filters + i), vec_load(strip->correction + i)) - u;
+    return (Iterate){y + x_minus_y, y, y + u + strip->relaxation * x_minus_y};
+}
+
+static void relax(float *out, const SdAdmmStrip *shared)
+{
+    const SdAdmmStrip strip = *shared;
+    for (gsize i = 0; i < strip.length; i += LANES)
+        vec_store(out + i, iterate_at(&strip, i).relaxed_plus_u);
+}
+
+static void shrink(const SdShrinkStrip *shared, double l1[2])
+{
+    const SdShrinkStrip strip = *shared;
+    Vec sum = {0};
+    for (gsize i = 0; i < strip.length; i += LANES) {
+        const Vec weight = strip.weights ? vec_load(strip.weights + i) : vec_fill(1);
+        const Vec value = vec_load(strip.maps + i), threshold = weight * strip.threshold;
+        const Vec y = value - vec_max(vec_min(value, threshold), -threshold);
+        vec_store(strip.maps + i, y * strip.scale);
+        sum += weight * vec_abs(y);
+        if (strip.non_zeros)
+            add_to(strip.non_zeros + i, vec_select(y != 0, vec_fill(1), vec_fill(0)));
+    }
+    const Vec first = sum * (Vec){EACH_NUMBER(REAL_ONLY)};
+    l1[0] += vec_sum(first);
+    l1[1] += vec_sum(sum - first);
+}
+
+static void advance(const SdAdmmStrip *shared, const float *new_y, SdAdmmNorms *norms)
+{
+    const SdAdmmStrip strip = *shared;
+    Vec xx = {0}, yy = {0}, uu = {0}, gap = {0}, change = {0};
+    for (gsize i = 0; i < strip.length; i += LANES) {
+        const Iterate old = iterate_at(&strip, i);
+        const Vec filters = vec_load(strip.filters + i);
+        const Vec y = vec_load(new_y + i), u = old.relaxed_plus_u - y;
+        vec_store(strip.y + i, y);
+        vec_store(strip.u + i, u);
+        add_to(strip.dy + i, times(filters, y));
+        add_to(strip.du + i, times(filters, u));
+        xx += old.x * old.x;
+        yy += y * y;
+        uu += u * u;
+        gap += (old.x - y) * (old.x - y);
+        change += (y - old.y) * (y - old.y);
+    }
+    norms->x += vec_sum(xx);
+    norms->y += vec_sum(yy);
+    norms->u += vec_sum(uu);
+    norms->x_minus_y += vec_sum(gap);
+    norms->y_change += vec_sum(change);
+}
+
+SD_DEFINE_KERNELS(SdDictionaryKernels, sd_dictionary_kernels) = {
+    transpose, add_product, add_correlation, squared_norm, correct, relax, shrink, advance,
+};

@@ -1,0 +1,61 @@
+/* The inner loops of the dictionary's solvers. Arrays hold interleaved complex numbers, and a
+ * length counts floats: always whole vectors. */
+#pragma once
+
+#include "base/cpu.h"
+
+/* Rows that are transformed together: one cache line of complex numbers once they are columns. */
+#define SD_STRIP_ROWS 8
+
+/* The terms of r = (s − Dy + Du) / (DDᴴ + ρ), over the whole grid. */
+typedef struct {
+    gsize length;
+    float *correction;
+    const float *signal, *dy, *du, *power;
+    const float *noise_colour; /* scales ρ; NULL for 1 */
+    float rho, u_scale;
+} SdCorrectionGrids;
+
+/* A strip of the spectra that one ADMM iteration works on, for one pair of filters. */
+typedef struct {
+    gsize length;
+    const float *filters;
+    const float *correction; /* r, such that x = y − u + Dᴴr */
+    float *y, *u;
+    float *dy, *du; /* sums over the pairs so far */
+    float relaxation;
+    float u_scale; /* a change of ρ that u has yet to follow */
+} SdAdmmStrip;
+
+/* Squared norms, summed over the strips. */
+typedef struct {
+    double x, y, u, x_minus_y, y_change;
+} SdAdmmNorms;
+
+/* A strip of one pair of maps, on its way from x + u to y. */
+typedef struct {
+    gsize length;
+    float *maps;
+    const float *weights; /* or NULL for 1 */
+    float *non_zeros;     /* or NULL; counts up wherever y is not 0 */
+    float threshold;
+    float scale; /* of the result */
+} SdShrinkStrip;
+
+typedef struct {
+    /* Writes a strip's rows as the columns of a plane, starting at `columns`. */
+    void (*transpose)(float *columns, const float *strip, int side);
+    /* sum += a b, and sum += conj(a) b */
+    void (*add_product)(float *sum, const float *a, const float *b, gsize length);
+    void (*add_correlation)(float *sum, const float *a, const float *b, gsize length);
+    double (*squared_norm)(const float *values, gsize length);
+    void (*correct)(const SdCorrectionGrids *grids);
+    /* out = relaxed x + u */
+    void (*relax)(float *out, const SdAdmmStrip *strip);
+    /* Soft thresholding. Adds the weighted ℓ1 norm of each of the two maps to `l1`. */
+    void (*shrink)(const SdShrinkStrip *strip, double l1[2]);
+    /* Stores the new y and u, and adds their share to Dy, Du and the norms. */
+    void (*advance)(const SdAdmmStrip *strip, const float *new_y, SdAdmmNorms *norms);
+} SdDictionaryKernels;
+
+SD_DECLARE_KERNELS(SdDictionaryKernels, sd_dictionary_kernels)
