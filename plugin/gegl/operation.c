@@ -1,0 +1,189 @@
+/* sparse:denoise, the GEGL operation that GIMP 3 offers as a layer effect. */
+#include "canvas.h"
+#include "properties.h"
+
+#include <gegl-plugin.h>
+#include <glib/gi18n-lib.h>
+#include <gmodule.h>
+
+typedef struct {
+    GeglOperationFilter parent;
+    SdProperties properties;
+    /* Set by whichever thread makes the change; rendering acts on them. */
+    int properties_changed, input_changed;
+    GMutex lock;
+    SdPreset *preset; /* NULL after a failure, so that it is reported once */
+    SdCanvas *canvas;
+} SparseDenoise;
+
+typedef GeglOperationFilterClass SparseDenoiseClass;
+
+GType sparse_denoise_get_type(void);
+G_DEFINE_DYNAMIC_TYPE(SparseDenoise, sparse_denoise, GEGL_TYPE_OPERATION_FILTER)
+
+static void set_property(GObject *object, guint id, const GValue *value,
+                         G_GNUC_UNUSED GParamSpec *spec)
+{
+    SparseDenoise *self = (SparseDenoise *)object;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    sd_properties_set(&self->properties, id, value);
+    self->properties_changed = TRUE;
+}
+
+static void get_property(GObject *object, guint id, GValue *value, G_GNUC_UNUSED GParamSpec *spec)
+{
+    sd_properties_get(&((SparseDenoise *)object)->properties, id, value);
+}
+
+static void prepare(GeglOperation *operation)
+{
+    const Babl *source = gegl_operation_get_source_format(operation, "input");
+    const Babl *format = source ? sd_bridge_format(source) : babl_format("RGBA float");
+    gegl_operation_set_format(operation, "input", format);
+    gegl_operation_set_format(operation, "output", format);
+}
+
+/* FALSE for no input, and for an endless one such as a plain colour, which passes through. */
+static gboolean get_input_area(GeglOperation *operation, GeglRectangle *area)
+{
+    const GeglRectangle *box = gegl_operation_source_get_bounding_box(operation, "input");
+    if (!box || gegl_rectangle_is_empty(box) || MAX(box->width, box->height) > SD_MAX_SIDE)
+        return FALSE;
+    *area = *box;
+    return TRUE;
+}
+
+/* The noise and the model come from all of the input, so a change anywhere changes everything. */
+static GeglRectangle get_invalidated_by_change(GeglOperation *operation,
+                                               G_GNUC_UNUSED const char *pad,
+                                               const GeglRectangle *changed)
+{
+    g_atomic_int_set(&((SparseDenoise *)operation)->input_changed, TRUE);
+    GeglRectangle area = *changed;
+    get_input_area(operation, &area);
+    gegl_rectangle_bounding_box(&area, &area, changed);
+    return area;
+}
+
+/* All of the input once, then none: the operations before this one need not run for each chunk. */
+static GeglRectangle get_required_for_output(GeglOperation *operation,
+                                             G_GNUC_UNUSED const char *pad,
+                                             const GeglRectangle *wanted)
+{
+    SparseDenoise *self = (SparseDenoise *)operation;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (g_atomic_int_compare_and_exchange(&self->input_changed, TRUE, FALSE))
+        g_clear_pointer(&self->canvas, sd_canvas_free);
+    GeglRectangle area = *wanted;
+    if (get_input_area(operation, &area) && self->canvas)
+        return (GeglRectangle){0};
+    return area;
+}
+
+static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
+                        const GeglRectangle *wanted, G_GNUC_UNUSED int level)
+{
+    SparseDenoise *self = (SparseDenoise *)operation;
+    GeglRectangle area;
+    if (!get_input_area(operation, &area)) {
+        gegl_buffer_copy(input, wanted, GEGL_ABYSS_NONE, output, wanted);
+        return TRUE;
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_mutex_lock(&self->lock);
+    if (!self->canvas)
+        self->canvas = sd_canvas_new(input, &area);
+    if (self->properties_changed) {
+        self->properties_changed = FALSE;
+        g_clear_pointer(&self->preset, sd_preset_free);
+        self->preset = sd_properties_preset(&self->properties, &error);
+        sd_canvas_clear(self->canvas);
+    }
+    if (!sd_canvas_draw(self->canvas, self->preset, wanted, output, &error))
+        g_clear_pointer(&self->preset, sd_preset_free);
+    g_mutex_unlock(&self->lock);
+
+    /* GIMP shows the user what is logged in GEGL's name. */
+    if (error)
+        g_log("GEGL", G_LOG_LEVEL_MESSAGE, _("Sparse Denoise left the image as it was: %s"),
+              error->message);
+    return TRUE;
+}
+
+static void finalize(GObject *object)
+{
+    SparseDenoise *self = (SparseDenoise *)object;
+    g_clear_pointer(&self->canvas, sd_canvas_free);
+    g_clear_pointer(&self->preset, sd_preset_free);
+    g_free(self->properties.preset_text);
+    g_mutex_clear(&self->lock);
+    G_OBJECT_CLASS(sparse_denoise_parent_class)->finalize(object);
+}
+
+static void sparse_denoise_init(SparseDenoise *self)
+{
+    g_mutex_init(&self->lock);
+}
+
+static void sparse_denoise_class_init(SparseDenoiseClass *filter_class)
+{
+    GObjectClass *object_class = G_OBJECT_CLASS(filter_class);
+    object_class->set_property = set_property;
+    object_class->get_property = get_property;
+    object_class->finalize = finalize;
+    sd_properties_install(object_class);
+
+    GeglOperationClass *operation_class = GEGL_OPERATION_CLASS(filter_class);
+    operation_class->prepare = prepare;
+    operation_class->get_invalidated_by_change = get_invalidated_by_change;
+    operation_class->get_required_for_output = get_required_for_output;
+    operation_class->cache_policy = GEGL_CACHE_POLICY_NEVER; /* the canvas is the cache */
+    operation_class->threaded = FALSE;                       /* the core has its own threads */
+    filter_class->process = process;
+
+    const char *const keys[][2] = {
+        {"name", "sparse:denoise"},
+        /* Never change this: GIMP drops an effect of another version from a saved file. */
+        {"op-version", "1:0"},
+        {"title", _("Sparse Denoise (layer effect)")},
+        {"description", _("Remove noise with a layer effect that can be edited later")},
+        {"categories", "enhance:noise-reduction"},
+        {"license", "GPL3+"},
+        {"gimp:menu-path", "<Image>/Filters/Enhance"},
+        {"gimp:menu-label", _("Sparse Denoise as Layer Effect…")},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
+        gegl_operation_class_set_key(operation_class, keys[i][0], keys[i][1]);
+}
+
+static void sparse_denoise_class_finalize(G_GNUC_UNUSED SparseDenoiseClass *filter_class)
+{
+}
+
+G_MODULE_EXPORT const char *g_module_check_init(GModule *module);
+G_MODULE_EXPORT const GeglModuleInfo *gegl_module_query(GTypeModule *module);
+G_MODULE_EXPORT gboolean gegl_module_register(GTypeModule *module);
+
+/* The choices' types and the core's pooled threads must not outlive this code. */
+const char *g_module_check_init(GModule *module)
+{
+    g_module_make_resident(module);
+    return NULL;
+}
+
+const GeglModuleInfo *gegl_module_query(G_GNUC_UNUSED GTypeModule *module)
+{
+    static const GeglModuleInfo info = {GEGL_MODULE_ABI_VERSION};
+    return &info;
+}
+
+gboolean gegl_module_register(GTypeModule *module)
+{
+    /* GEGL loads this module into our plug-in too, whose own catalogues must stay bound. */
+    if (g_str_equal(bindtextdomain(GETTEXT_PACKAGE, NULL), bindtextdomain("never-bound", NULL)))
+        bindtextdomain(GETTEXT_PACKAGE, SD_LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    sparse_denoise_register_type(module);
+    return TRUE;
+}

@@ -1,0 +1,147 @@
+/* sparse:denoise in a graph: asked in chunks as GIMP asks, and while its input changes. */
+#include "bridge.h"
+
+#include <string.h>
+
+/* Wider than one of the operation's blocks, and away from the origin. */
+static const GeglRectangle AREA = {-30, 5, 1100, 100};
+#define BYTES ((gsize)1100 * 100 * 3)
+#define FORMAT babl_format("R'G'B' u8")
+
+typedef struct {
+    GeglBuffer *input;
+    GeglNode *graph, *denoise;
+    int analyses, runs, complaints;
+} Fixture;
+
+static void count_work(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+    Fixture *fixture = data;
+    fixture->analyses += g_str_has_prefix(message, "analysing");
+    fixture->runs += g_str_has_prefix(message, "denoising");
+    fixture->complaints += (level & G_LOG_LEVEL_MESSAGE) != 0;
+    if (level & G_LOG_FLAG_FATAL)
+        g_log_default_handler(domain, level, message, NULL);
+}
+
+static void paint_noise(GeglBuffer *buffer, const GeglRectangle *rect, int amount)
+{
+    g_autofree guint8 *pixels = g_malloc(BYTES);
+    g_autoptr(GRand) random = g_rand_new_with_seed(amount);
+    for (gsize i = 0; i < BYTES; i++)
+        pixels[i] = 100 + 50 * (i / 3 % 1100 / 37 % 2) + g_rand_int_range(random, -amount, amount);
+    gegl_buffer_set(buffer, rect, 0, FORMAT, pixels, GEGL_AUTO_ROWSTRIDE);
+}
+
+static void choose_preset(GeglNode *node, const char *name)
+{
+    GEnumClass *presets = G_PARAM_SPEC_ENUM(gegl_node_find_property(node, "preset"))->enum_class;
+    gegl_node_set(node, "preset", g_enum_get_value_by_nick(presets, name)->value, NULL);
+}
+
+static void set_up(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    g_log_set_default_handler(count_work, fixture);
+    fixture->input = gegl_buffer_new(&AREA, FORMAT);
+    paint_noise(fixture->input, &AREA, 20);
+    fixture->graph = gegl_node_new();
+    fixture->denoise = gegl_node_new_child(fixture->graph, "operation", "sparse:denoise", NULL);
+    gegl_node_link(gegl_node_new_child(fixture->graph, "operation", "gegl:buffer-source", "buffer",
+                                       fixture->input, NULL),
+                   fixture->denoise);
+    choose_preset(fixture->denoise, "fast");
+}
+
+static void tear_down(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    g_object_unref(fixture->graph);
+    g_object_unref(fixture->input);
+    g_log_set_default_handler(g_log_default_handler, NULL);
+}
+
+/* The operation, in chunks, must give the bits of one call of the core with that preset. */
+static void assert_gives(Fixture *fixture, const char *name, const char *overrides)
+{
+    g_autofree guint8 *got = g_malloc0(BYTES), *expected = g_malloc(BYTES);
+    for (int y = 0; y < AREA.height; y += 50)
+        for (int x = 0; x < AREA.width; x += 100)
+            gegl_node_blit(fixture->denoise, 1, GEGL_RECTANGLE(AREA.x + x, AREA.y + y, 100, 50),
+                           FORMAT, got + (gsize)3 * (y * AREA.width + x), 3 * AREA.width,
+                           GEGL_BLIT_DEFAULT);
+
+    g_autoptr(SdPreset) preset = sd_preset_load(name, NULL);
+    g_assert_true(sd_preset_override(preset, overrides, NULL));
+    g_autoptr(SdBridge) bridge = sd_bridge_new(fixture->input, NULL);
+    const SdJob job = {0};
+    g_autoptr(SdAnalysis) analysis = sd_analyse(&bridge->image, preset, &job, NULL);
+    g_autoptr(GeglBuffer) result = gegl_buffer_new(&AREA, FORMAT);
+    g_assert_true(sd_bridge_apply(bridge, analysis, &preset->settings, &AREA, result, &job, NULL));
+    gegl_buffer_get(result, &AREA, 1, FORMAT, expected, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
+    g_assert_cmpmem(got, BYTES, expected, BYTES);
+}
+
+static void test_work_is_done_once(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    assert_gives(fixture, "fast", "");
+    assert_gives(fixture, "fast", "");
+    g_assert_cmpint(fixture->runs, ==, 2);
+    gegl_node_set(fixture->denoise, "luminance", 0.5, "grain", 0.25, NULL);
+    assert_gives(fixture, "fast", "luminance=0.5 grain=0.25");
+    g_assert_cmpint(fixture->analyses, ==, 1);
+}
+
+static void test_changed_input(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    assert_gives(fixture, "fast", "");
+    paint_noise(fixture->input, GEGL_RECTANGLE(0, 5, 500, 100), 60);
+    assert_gives(fixture, "fast", "");
+    g_assert_cmpint(fixture->analyses, ==, 2);
+}
+
+static void test_advanced_settings(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    gegl_node_set(fixture->denoise, "sigma", 4.0, "learn-iterations", 2, NULL);
+    assert_gives(fixture, "fast", "");
+    gegl_node_set(fixture->denoise, "customise", TRUE, NULL);
+    assert_gives(fixture, "fast", "sigma=4 learn-iterations=2");
+}
+
+static void test_preset_text(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    preset->settings.colour = 0.5;
+    g_autofree char *text = sd_preset_to_text(preset);
+    choose_preset(fixture->denoise, "text");
+    gegl_node_set(fixture->denoise, "preset-text", text, "colour", 0.5, NULL);
+    assert_gives(fixture, "fast", "colour=0.25");
+
+    gegl_node_set(fixture->denoise, "preset-text", "no preset", NULL);
+    assert_gives(fixture, "fast", "strength=0");
+    g_assert_cmpint(fixture->complaints, ==, 1);
+}
+
+static void test_endless_input(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    g_autoptr(GObject) red = G_OBJECT(gegl_color_new("red"));
+    gegl_node_link(
+        gegl_node_new_child(fixture->graph, "operation", "gegl:color", "value", red, NULL),
+        fixture->denoise);
+    guint8 pixel[3] = {0};
+    gegl_node_blit(fixture->denoise, 1, GEGL_RECTANGLE(9, 9, 1, 1), FORMAT, pixel,
+                   GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+    g_assert_cmpmem(pixel, 3, "\xff\0\0", 3);
+}
+
+int main(int argc, char **argv)
+{
+    gegl_init(NULL, NULL);
+    g_object_set(gegl_config(), "application-license", "GPL3", NULL);
+    g_test_init(&argc, &argv, NULL);
+#define ADD(name, test) g_test_add("/operation/" name, Fixture, NULL, set_up, test, tear_down)
+    ADD("work-is-done-once", test_work_is_done_once);
+    ADD("changed-input", test_changed_input);
+    ADD("advanced-settings", test_advanced_settings);
+    ADD("preset-text", test_preset_text);
+    ADD("endless-input", test_endless_input);
+    return g_test_run();
+}

@@ -1,0 +1,106 @@
+"""sparse:denoise through the gegl command, and as a layer effect in GIMP 3."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+HERE = Path(__file__).parent
+
+# The fixture has this effect on the pixels of `photo`. It stands for users' files: never remake it.
+FIXTURE = HERE / "version-1.xcf"
+FIXTURE_EFFECT = {"preset": "fast", "luminance": 0.7, "grain": 0.1, "customise": True, "sigma": 9.3}
+
+OWN_PRESET = "[Preset]\nversion=1\n[Settings]\ncolour=0.5\nrefinements=0\n"
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGBA")).astype(int)
+
+
+def difference(first, second):
+    return np.abs(pixels(first) - pixels(second)).max()
+
+
+@pytest.fixture(scope="module")
+def photo(tmp_path_factory, source_dir):
+    path = tmp_path_factory.mktemp("photo") / "photo.png"
+    Image.open(source_dir / "data/sample.png").crop((290, 210, 430, 320)).save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("mode", "preset"), [("RGB", "balanced"), ("L", "dictionary-24"), ("RGBA", "film-scan")]
+)
+def test_gegl_agrees_with_the_command(run, command, photo, tmp_path, mode, preset):
+    image = Image.open(photo).convert(mode)
+    if mode == "RGBA":
+        image.putalpha(Image.linear_gradient("L").resize(image.size).point(lambda a: max(a, 9)))
+    source, ours, theirs = (tmp_path / name for name in ("in.png", "command.png", "gegl.png"))
+    image.save(source)
+    for arguments in (
+        [command, "--preset", preset, "--strength", "0.8", source, ours],
+        ["gegl", source, "-o", theirs, "--", "sparse:denoise", f"preset={preset}", "strength=0.8"],
+    ):
+        result = run(arguments)
+        assert result.returncode == 0, result.stdout
+    assert difference(ours, source) > 10
+    assert difference(ours, theirs) <= 1
+
+
+@pytest.fixture(scope="module")
+def exported(gimp3, photo, tmp_path_factory):
+    """Gives the path of each PNG. The XCF files are reopened by a second GIMP."""
+    folder = tmp_path_factory.mktemp("effect")
+
+    def in_gimp(script):
+        start = f"import os\nos.chdir({str(folder)!r})\nphoto = {str(photo)!r}\n"
+        result = gimp3.batch((HERE / "effect.py").read_text() + start + script, python=True)
+        assert "XCF Warning" not in result.stdout
+
+    in_gimp(f"""
+for name, image in {{
+    "plain": add_effect(load(photo), {FIXTURE_EFFECT}),
+    "linear": add_effect(load(photo, "FLOAT_LINEAR"), {{"preset": "fast", "strength": 0.9}}),
+    "stacked": add_effect(add_effect(load(photo), {{}}, "gegl:invert-gamma"), {{"preset": "fast"}}),
+    "own": add_effect(load(photo), {{"preset": "text", "preset-text": {OWN_PRESET!r}}}),
+}}.items():
+    save(image, name + ".xcf")
+    save(image, name + ".png")
+save(merge_effects(add_effect(load(photo), {FIXTURE_EFFECT})), "merged.png")
+save(run_plug_in(load(photo), "fast", "luminance=0.7 grain=0.1 sigma=9.3"), "plug-in.png")
+""")
+    in_gimp(f"""
+for name in "plain", "linear", "stacked", "own":
+    save(load(name + ".xcf"), name + "-reopened.png")
+save(edit_effect(load("plain.xcf"), "strength", 0.0), "edited.png")
+save(load({str(FIXTURE)!r}), "fixture.png")
+""")
+    return lambda name: folder / f"{name}.png"
+
+
+@pytest.mark.parametrize("name", ["plain", "linear", "stacked", "own"])
+def test_reopening_gives_the_same_pixels(exported, name):
+    assert difference(exported(name), exported(f"{name}-reopened")) == 0
+
+
+def test_effect_agrees_with_the_plug_in(exported, photo):
+    assert difference(exported("plain"), photo) > 10
+    assert difference(exported("plain"), exported("plug-in")) == 0
+    assert difference(exported("merged"), exported("plug-in")) == 0
+
+
+def test_saved_effect_can_be_edited_back_to_the_photo(exported, photo):
+    assert difference(exported("edited"), photo) == 0
+
+
+def test_pasted_preset_agrees_with_its_file(exported, run, command, photo, tmp_path):
+    (tmp_path / "own.preset").write_text(OWN_PRESET)
+    run([command, "--preset", tmp_path / "own.preset", photo, tmp_path / "own.png"])
+    assert difference(exported("own-reopened"), tmp_path / "own.png") <= 1
+
+
+def test_first_format_still_opens(exported):
+    assert difference(exported("fixture"), exported("plain")) == 0
