@@ -21,5 +21,7 @@ add_project_arguments(
 subdir('presets')
 subdir('core')
 subdir('plugin')
+subdir('po')
+subdir('data')
 subdir('tests')
 subdir('bench')

@@ -57,10 +57,12 @@ class Gimp:
         self.env = {f"GIMP{self.major}_DIRECTORY": str(profile)}
 
         folder = profile / "plug-ins" / NAME
-        (folder / "locale").mkdir(parents=True)
+        folder.mkdir(parents=True)
         shutil.copy(build_dir / "plugin/gimp" / NAME, folder)
-        for messages in build_dir.glob("po/*/LC_MESSAGES"):
-            shutil.copytree(messages, folder / "locale" / messages.relative_to(build_dir / "po"))
+        for catalogue in build_dir.glob("po/*.mo"):
+            messages = folder / "locale" / catalogue.stem / "LC_MESSAGES"
+            messages.mkdir(parents=True)
+            shutil.copy(catalogue, messages / f"{NAME}.mo")
         settings = "(color-profile-policy keep)\n"
         if self.major >= 3:
             settings += f'(config-version "{self.version}")\n(show-welcome-dialog no)\n'
