@@ -111,6 +111,12 @@ static gboolean write_pixels(const SdRect *rect, const float *pixels, gpointer d
     return TRUE;
 }
 
+void sd_bridge_store(const SdBridge *bridge, const SdRect *rect, const float *pixels,
+                     GeglBuffer *target)
+{
+    write_pixels(rect, pixels, &(Writer){bridge, target}, NULL);
+}
+
 SdBridge *sd_bridge_new(GeglBuffer *buffer, const GeglRectangle *area)
 {
     SdBridge *bridge = g_new0(SdBridge, 1);

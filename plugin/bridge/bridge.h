@@ -29,3 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdBridge, sd_bridge_free)
 gboolean sd_bridge_apply(const SdBridge *bridge, const SdAnalysis *analysis,
                          const SdSettings *settings, const GeglRectangle *rect, GeglBuffer *target,
                          const SdJob *job, GError **error);
+
+/* The last step of sd_bridge_apply(), for a caller that has run the core on `rect` itself. */
+void sd_bridge_store(const SdBridge *bridge, const SdRect *rect, const float *pixels,
+                     GeglBuffer *target);
