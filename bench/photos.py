@@ -11,6 +11,8 @@ Pixels = NDArray[np.uint8]  # rows × columns, or rows × columns × RGB
 Values = NDArray[np.float64]
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"}
+# CC0, 16 megapixels, from Debian's lomiri-wallpapers-16.04.
+LARGE_PHOTO = Path("/usr/share/backgrounds/seeding_by_Clements_Engelhardt.jpg")
 
 
 def find(place: Path) -> list[Path]:
@@ -39,6 +41,16 @@ def centre(photo: Pixels, width: int, height: int) -> Pixels:
     """The middle of a photo, or as much of that as it has."""
     top, left = max(photo.shape[0] - height, 0) // 2, max(photo.shape[1] - width, 0) // 2
     return photo[top : top + height, left : left + width]
+
+
+def megapixels(photo: Pixels) -> float:
+    return float(photo.shape[0] * photo.shape[1] / 1e6)
+
+
+def shrink(photo: Pixels, most_megapixels: float) -> Pixels:
+    scale = min(most_megapixels / megapixels(photo), 1) ** 0.5
+    size = round(photo.shape[1] * scale), round(photo.shape[0] * scale)
+    return np.asarray(Image.fromarray(photo).resize(size, Image.Resampling.LANCZOS))
 
 
 def add_noise(photo: Pixels, sigma: float, seed: int) -> Pixels:

@@ -1,1 +1,1 @@
-executable('dictionary-solvers', 'solvers.c', dependencies: core)
+bench_programs += executable('dictionary-solvers', 'solvers.c', dependencies: core)

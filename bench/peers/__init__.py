@@ -1,0 +1,1 @@
+"""Quality against CPU time beside other denoisers, and how our time and memory scale."""

@@ -1,0 +1,1 @@
+"""The experiments of Mukherjee and Seelamantula on learning transforms."""
