@@ -1,0 +1,39 @@
+if not gimp_host.found()
+  subdir_done()
+endif
+
+gimp3 = gimp_host.version().version_compare('>= 3')
+
+executable(
+  'sparse-denoise',
+  gimp3 ? 'gimp3.c' : 'gimp2.c',
+  'denoise.c',
+  'export.c',
+  'files.c',
+  'job.c',
+  'learn.c',
+  'procedures.c',
+  'recipe.c',
+  'source.c',
+  'dialogs/chooser.c',
+  'dialogs/compose.c',
+  'dialogs/controls.c',
+  'dialogs/denoise-dialog.c',
+  'dialogs/files-dialog.c',
+  'dialogs/learn-dialog.c',
+  'dialogs/monitor.c',
+  'dialogs/plot.c',
+  'dialogs/preset-menu.c',
+  'dialogs/preview.c',
+  'dialogs/view.c',
+  'dialogs/widgets.c',
+  'dialogs/window.c',
+  'dialogs/worker.c',
+  dependencies: [
+    bridge,
+    batch,
+    dependency(gimp3 ? 'gimpui-3.0' : 'gimpui-2.0', include_type: 'system'),
+  ],
+  install: true,
+  install_dir: plugin_dir,
+)

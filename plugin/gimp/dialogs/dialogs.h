@@ -1,0 +1,14 @@
+/* The dialogs, written on the calls that GTK 2 and 3 share. Each edits what it is given, and
+ * returns FALSE if the user backed out. */
+#pragma once
+
+#include "learn.h"
+#include "recipe.h"
+#include "source.h"
+
+/* Hands over the preview's analysis of the source if it serves the recipe. */
+gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **analysis);
+
+/* These two do the work themselves, to show it. */
+gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe);
+gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe);

@@ -1,0 +1,26 @@
+/* A dialog's window, and the small ones that it opens. */
+#pragma once
+
+#include "widgets.h"
+
+/* A dialog with no buttons yet. `content` receives the box to fill. */
+GtkWidget *dialog_new(const char *title, GtkWidget *parent, GtkOrientation orientation,
+                      GtkWidget **content);
+/* Adds the button that backs out and the default one, whose response is GTK_RESPONSE_OK. */
+void dialog_add_answers(GtkWidget *dialog, const char *back_out, const char *go_ahead);
+/* Takes in a number that is still being typed. */
+void dialog_commit(GtkWidget *dialog);
+/* Waits for a response, then commits. */
+int dialog_run(GtkWidget *dialog);
+/* Takes it off the screen at once, though no main loop runs afterwards. */
+void dialog_destroy(GtkWidget *dialog);
+
+/* The rest are modal over the window that holds `widget`. */
+void show_error(GtkWidget *widget, const GError *error);
+gboolean confirm(GtkWidget *widget, const char *go_ahead, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Each returns a path, or NULL. */
+char *choose_file(GtkWidget *widget, const char *title);
+char *choose_folder(GtkWidget *widget);
+char *choose_new_file(GtkWidget *widget, const char *title, const char *suggestion,
+                      GtkWidget *extra);

@@ -1,0 +1,231 @@
+/* The plug-in as GIMP 2.10 sees it. */
+#include "procedures.h"
+
+#include <glib/gi18n-lib.h>
+
+static const GimpParamDef leading[] = {
+    {GIMP_PDB_INT32, "run-mode", "The run mode { RUN-INTERACTIVE (0), RUN-NONINTERACTIVE (1) }"},
+    {GIMP_PDB_IMAGE, "image", "The image"},
+    {GIMP_PDB_DRAWABLE, "drawable", "The layer, mask or channel"},
+};
+
+static int count_leading(const Procedure *procedure)
+{
+    return procedure->takes_drawables ? G_N_ELEMENTS(leading) : 1;
+}
+
+static char *locale_folder(void)
+{
+    g_autofree char *folder = g_path_get_dirname(gimp_get_progname());
+    return g_build_filename(folder, "locale", NULL);
+}
+
+static void install(const Procedure *procedure)
+{
+    static const GimpPDBArgType types[] = {
+        [ARGUMENT_TEXT] = GIMP_PDB_STRING,
+        [ARGUMENT_NUMBER] = GIMP_PDB_FLOAT,
+        [ARGUMENT_SWITCH] = GIMP_PDB_INT32,
+    };
+    GimpParamDef parameters[G_N_ELEMENTS(leading) + MAX_ARGUMENTS];
+    int count = count_leading(procedure);
+    memcpy(parameters, leading, sizeof leading);
+    for (const Argument *argument = procedure->arguments; argument->name; argument++)
+        parameters[count++] =
+            (GimpParamDef){types[argument->type], (char *)argument->name, (char *)argument->help};
+    const GimpParamDef result = {GIMP_PDB_IMAGE, "result", (char *)procedure->result};
+
+    gimp_install_procedure(procedure->name, procedure->blurb, procedure->help, AUTHORS, COPYRIGHT,
+                           YEAR, procedure->label, procedure->takes_drawables ? IMAGE_TYPES : NULL,
+                           GIMP_PLUGIN, count, procedure->result ? 1 : 0, parameters,
+                           procedure->result ? &result : NULL);
+    gimp_plugin_menu_register(procedure->name, MENU_PATH);
+}
+
+static void query(void)
+{
+    g_autofree char *folder = locale_folder();
+    gimp_plugin_domain_register(GETTEXT_PACKAGE, folder);
+    for (int i = 0; procedures[i]; i++)
+        install(procedures[i]);
+}
+
+static void read_arguments(const Argument *arguments, const GimpParam *given, Call *call)
+{
+    for (int i = 0; arguments[i].name; i++) {
+        if (arguments[i].type == ARGUMENT_TEXT)
+            call_set_text(call, i, given[i].data.d_string);
+        else if (arguments[i].type == ARGUMENT_NUMBER)
+            call->number[i] = given[i].data.d_float;
+        else
+            call->number[i] = given[i].data.d_int32 != 0;
+    }
+}
+
+/* The last values are kept in GIMP as text, one argument to a key. */
+static void recall_arguments(const Procedure *procedure, Call *call)
+{
+    for (int i = 0; procedure->arguments[i].name; i++) {
+        const Argument *argument = &procedure->arguments[i];
+        g_autofree char *key = g_strjoin("-", procedure->name, argument->name, NULL);
+        const int size = gimp_get_data_size(key);
+        g_autofree char *text = g_malloc0(size + 1);
+        const gboolean kept = size > 0 && gimp_get_data(key, text);
+        call_set_text(call, i, kept ? text : argument->text);
+        call->number[i] = kept ? g_ascii_strtod(text, NULL) : argument->number;
+    }
+}
+
+static void keep_arguments(const Procedure *procedure, const Call *call)
+{
+    for (int i = 0; procedure->arguments[i].name; i++) {
+        const Argument *argument = &procedure->arguments[i];
+        g_autofree char *key = g_strjoin("-", procedure->name, argument->name, NULL);
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        const char *text = argument->type == ARGUMENT_TEXT
+                               ? call->text[i]
+                               : g_ascii_dtostr(number, sizeof number, call->number[i]);
+        gimp_set_data(key, text, strlen(text) + 1);
+    }
+}
+
+static void run(const char *name, G_GNUC_UNUSED int count, const GimpParam *given, int *returned,
+                GimpParam **values)
+{
+    static GimpParam results[2];
+    static GError *error;
+    g_autofree char *folder = locale_folder();
+    bindtextdomain(GETTEXT_PACKAGE, folder);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    gimp_plugin_set_pdb_error_handler(GIMP_PDB_ERROR_HANDLER_PLUGIN);
+
+    const Procedure *procedure = procedure_find(name);
+    const GimpRunMode mode = given[0].data.d_int32;
+    g_auto(Call) call = {.image = NO_OBJECT};
+    if (procedure->takes_drawables) {
+        call.image = given[1].data.d_image;
+        call.drawables = &given[2].data.d_drawable;
+        call.count = given[2].data.d_drawable == NO_OBJECT ? 0 : 1;
+    }
+    if (mode == GIMP_RUN_NONINTERACTIVE)
+        read_arguments(procedure->arguments, given + count_leading(procedure), &call);
+    else
+        recall_arguments(procedure, &call);
+
+    const GimpPDBStatusType status = procedure_run(procedure, mode, &call, &error);
+    if (status == GIMP_PDB_SUCCESS && call.interactive)
+        keep_arguments(procedure, &call);
+    results[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = status}};
+    results[1] = error ? (GimpParam){GIMP_PDB_STRING, {.d_string = error->message}}
+                       : (GimpParam){GIMP_PDB_IMAGE, {.d_image = call.result}};
+    *returned = error || (status == GIMP_PDB_SUCCESS && procedure->result) ? 2 : 1;
+    *values = results;
+}
+
+const GimpPlugInInfo PLUG_IN_INFO = {.query_proc = query, .run_proc = run};
+
+MAIN()
+
+GArray *host_open_drawables(void)
+{
+    GArray *drawables = g_array_new(FALSE, FALSE, sizeof(Drawable));
+    int count = 0;
+    g_autofree Image *images = gimp_image_list(&count);
+    for (int i = 0; i < count; i++) {
+        const Drawable active = gimp_image_get_active_drawable(images[i]);
+        if (active != NO_OBJECT)
+            g_array_append_val(drawables, active);
+    }
+    return drawables;
+}
+
+Drawable host_top_layer(Image image, int *count)
+{
+    g_autofree Drawable *layers = gimp_image_get_layers(image, count);
+    return *count > 0 ? layers[0] : NO_OBJECT;
+}
+
+GBytes *host_image_parasite(Image image, const char *name)
+{
+    GimpParasite *parasite = gimp_image_get_parasite(image, name);
+    GBytes *bytes = g_bytes_new(gimp_parasite_data(parasite), gimp_parasite_data_size(parasite));
+    gimp_parasite_free(parasite);
+    return bytes;
+}
+
+Image host_load(const char *path)
+{
+    return gimp_file_load(GIMP_RUN_NONINTERACTIVE, path, path);
+}
+
+#define INT(value) GIMP_PDB_INT32, (int)(value)
+#define REAL(value) GIMP_PDB_FLOAT, (double)(value)
+#define EXPORT(name, ...)                                                                          \
+    gimp_run_procedure(name, &count, INT(GIMP_RUN_NONINTERACTIVE), GIMP_PDB_IMAGE, image,          \
+                       GIMP_PDB_DRAWABLE, layer, GIMP_PDB_STRING, path, GIMP_PDB_STRING, path,     \
+                       __VA_ARGS__)
+
+/* Metadata and the profile follow the user's export preferences: no argument decides them. The
+ * procedure browser names the others. */
+gboolean host_export(Image image, const char *path, const Export *how)
+{
+    static const int sampling[2][2] = {{2, 3}, {1, 0}};
+    enum {
+        TIFF_DEFLATE = 3
+    };
+    int count = 0;
+    const Drawable layer = host_top_layer(image, &count);
+    GimpParam *values;
+    if (how->format == FORMAT_JPEG) {
+        g_autoptr(GBytes) comment = host_image_parasite(image, "gimp-comment");
+        g_autofree char *text =
+            g_strndup(g_bytes_get_data(comment, NULL), g_bytes_get_size(comment));
+        values =
+            EXPORT("file-jpeg-save", REAL(how->quality), REAL(0), INT(TRUE), INT(FALSE),
+                   GIMP_PDB_STRING, text ? text : "", INT(sampling[how->half_wide][how->half_high]),
+                   INT(TRUE), INT(0), INT(0), GIMP_PDB_END);
+    } else if (how->format == FORMAT_PNG) {
+        values = EXPORT("file-png-save2", INT(FALSE), INT(6), INT(FALSE), INT(FALSE), INT(FALSE),
+                        INT(TRUE), INT(TRUE), INT(TRUE), INT(TRUE), GIMP_PDB_END);
+    } else if (how->format == FORMAT_TIFF) {
+        values = EXPORT("file-tiff-save2", INT(TIFF_DEFLATE), INT(TRUE), GIMP_PDB_END);
+    } else if (how->format == FORMAT_WEBP) {
+        values = EXPORT("file-webp-save", INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
+                        INT(FALSE), INT(FALSE), INT(0), INT(TRUE), INT(TRUE), INT(TRUE), INT(0),
+                        INT(FALSE), GIMP_PDB_END);
+    } else {
+        values = EXPORT("gimp-file-save", GIMP_PDB_END);
+    }
+    const gboolean done = values[0].data.d_status == GIMP_PDB_SUCCESS;
+    gimp_destroy_params(values, count);
+    return done;
+}
+
+const char *host_last_error(void)
+{
+    return gimp_get_pdb_error();
+}
+
+cairo_t *host_begin_drawing(GtkWidget *widget, G_GNUC_UNUSED gpointer argument)
+{
+    return gdk_cairo_create(gtk_widget_get_window(widget));
+}
+
+void host_use_text_colour(GtkWidget *widget, cairo_t *cr, double opacity)
+{
+    const GdkColor *colour = &gtk_widget_get_style(widget)->fg[GTK_STATE_NORMAL];
+    cairo_set_source_rgba(cr, colour->red / 65535.0, colour->green / 65535.0,
+                          colour->blue / 65535.0, opacity);
+}
+
+void host_set_cursor(GtkWidget *widget, GdkCursorType type)
+{
+    GdkCursor *cursor = gdk_cursor_new_for_display(gtk_widget_get_display(widget), type);
+    gdk_window_set_cursor(gtk_widget_get_window(widget), cursor);
+    gdk_cursor_unref(cursor);
+}
+
+void host_pop_up(GtkMenu *menu, G_GNUC_UNUSED GtkWidget *button)
+{
+    gtk_menu_popup(menu, NULL, NULL, NULL, NULL, 0, gtk_get_current_event_time());
+}

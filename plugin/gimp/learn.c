@@ -1,0 +1,179 @@
+#include "learn.h"
+
+#include "dialogs/dialogs.h"
+#include "job.h"
+#include "procedures.h"
+
+#include <glib/gi18n-lib.h>
+
+#define BASE_PRESET "dictionary-24"
+
+static GPtrArray *open_all_images(GError **error)
+{
+    g_autoptr(GArray) open = host_open_drawables();
+    for (guint i = open->len; i-- > 0;)
+        if (gimp_drawable_is_indexed(g_array_index(open, Drawable, i)))
+            g_array_remove_index(open, i);
+    return source_open_all((const Drawable *)open->data, (int)open->len, error);
+}
+
+Examples *examples_open(const Drawable *drawables, int count, LearnFrom from, GError **error)
+{
+    GPtrArray *sources =
+        from == LEARN_FROM_ALL ? open_all_images(error) : source_open_all(drawables, count, error);
+    if (!sources)
+        return NULL;
+    g_autoptr(Examples) examples = g_new(Examples, 1);
+    *examples = (Examples){sources, g_new(SdImage, sources->len), (int)sources->len};
+    for (int i = 0; i < examples->count; i++) {
+        const Source *source = sources->pdata[i];
+        if (from == LEARN_FROM_SELECTION && gegl_rectangle_is_empty(&source->bounds)) {
+            source_refuse(source->drawable, _("No part of “%s” is selected."), error);
+            return NULL;
+        }
+        examples->images[i] =
+            from == LEARN_FROM_SELECTION ? source_selected_image(source) : source->bridge->image;
+    }
+    return g_steal_pointer(&examples);
+}
+
+void examples_free(Examples *examples)
+{
+    g_ptr_array_unref(examples->sources);
+    g_free(examples->images);
+    g_free(examples);
+}
+
+Image learn_draw_filters(const SdModel *model)
+{
+    int width, height;
+    g_autofree guint8 *pixels = sd_model_draw(model, &width, &height);
+    Image image = gimp_image_new(width, height, GIMP_GRAY);
+    Drawable layer = GIMP_DRAWABLE(gimp_layer_new(image, _("Filters"), width, height,
+                                                  GIMP_GRAY_IMAGE, 100, GIMP_LAYER_MODE_NORMAL));
+    gimp_image_undo_disable(image);
+    gimp_image_insert_layer(image, GIMP_LAYER(layer), NO_OBJECT, 0);
+    GeglBuffer *buffer = gimp_drawable_get_buffer(layer);
+    gegl_buffer_set(buffer, NULL, 0, babl_format("Y' u8"), pixels, GEGL_AUTO_ROWSTRIDE);
+    g_object_unref(buffer);
+    gimp_image_undo_enable(image);
+    gimp_image_clean_all(image);
+    return image;
+}
+
+enum {
+    PRESET,
+    OVERRIDES,
+    SOURCE,
+    NAME,
+    PATH,
+    SUGGEST,
+    DRAW,
+};
+
+static const char *const source_words[] = {
+    [LEARN_FROM_LAYER] = "layer",
+    [LEARN_FROM_SELECTION] = "selection",
+    [LEARN_FROM_ALL] = "all",
+};
+
+static gboolean parse_source(const char *word, LearnFrom *from, GError **error)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(source_words); i++) {
+        if (g_ascii_strcasecmp(word, source_words[i]) == 0) {
+            *from = i;
+            return TRUE;
+        }
+    }
+    g_set_error(error, SD_ERROR, SD_ERROR_INVALID,
+                _("“source” must be layer, selection or all, not “%s”."), word);
+    return FALSE;
+}
+
+static gboolean run_dialog(Call *call, GError **error)
+{
+    g_auto(Recipe) recipe = {0};
+    LearnFrom from = LEARN_FROM_LAYER;
+    parse_source(call->text[SOURCE], &from, NULL);
+    if (!recipe_recall(&recipe, call->text[PRESET], call->text[OVERRIDES], BASE_PRESET, error))
+        return FALSE;
+    if (!learn_dialog_run(call->drawables, call->count, &from, &recipe))
+        return call_cancelled(error);
+    g_autofree char *overrides = recipe_overrides(&recipe);
+    call_set_text(call, PRESET, recipe.name);
+    call_set_text(call, OVERRIDES, overrides);
+    call_set_text(call, SOURCE, source_words[from]);
+    return TRUE;
+}
+
+static SdModel *learn(const Examples *examples, SdPreset *preset, gboolean suggest, GError **error)
+{
+    const SdJob job = job_in_gimp(_("Learn Sparse Model"));
+    suggest = suggest && preset->settings.model == SD_MODEL_DICTIONARY;
+    JobPart first = {&job, 0, suggest ? 0.5 : 0}, second = {&job, first.to, 1};
+    const SdJob suggesting = job_part(&first), learning = job_part(&second);
+    if (suggest) {
+        preset->settings.filter_count =
+            sd_suggest_filter_count(examples->images, examples->count, preset, &suggesting, error);
+        if (preset->settings.filter_count == 0)
+            return NULL;
+    }
+    return sd_learn(examples->images, examples->count, preset, NULL, &learning, error);
+}
+
+static gboolean run(Call *call, GError **error)
+{
+    if (call->interactive)
+        return run_dialog(call, error);
+
+    const char *name = call->text[NAME], *path = call->text[PATH];
+    if (!*name && !*path && !call->number[DRAW]) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
+                            _("The model would be lost: give it a name or a path."));
+        return FALSE;
+    }
+    LearnFrom from;
+    g_auto(Recipe) recipe = {0};
+    if ((*name && !sd_model_check_name(name, error)) ||
+        !parse_source(call->text[SOURCE], &from, error) ||
+        !recipe_load(&recipe, call->text[PRESET], call->text[OVERRIDES], error))
+        return FALSE;
+    g_autoptr(Examples) examples = examples_open(call->drawables, call->count, from, error);
+    if (!examples)
+        return FALSE;
+    g_autoptr(SdModel) model = learn(examples, recipe.preset, call->number[SUGGEST] != 0, error);
+    if (!model || (*name && !sd_model_save(model, name, error)) ||
+        (*path && !sd_model_export(model, path, error)))
+        return FALSE;
+    if (call->number[DRAW])
+        call->result = learn_draw_filters(model);
+    return TRUE;
+}
+
+const Procedure learn_procedure = {
+    .name = "plug-in-sparse-learn",
+    .label = N_("_Learn Sparse Model…"),
+    .blurb = N_("Learn a dictionary or a transform from the picture, and save it"),
+    .help = "Learns the kind of model that the preset names. A model given in the overrides is "
+            "the start.",
+    .takes_drawables = TRUE,
+    .asks_on_repeat = TRUE,
+    .arguments =
+        {
+            [PRESET] = {"preset", ARGUMENT_TEXT, "A preset's name, or the path of a preset file",
+                        .text = BASE_PRESET},
+            [OVERRIDES] = {"overrides", ARGUMENT_TEXT,
+                           "Other settings, such as \"filter-size=12 filter-count=32\"",
+                           .text = "learn-iterations=100"},
+            [SOURCE] = {"source", ARGUMENT_TEXT, "layer, selection, or all for all open images",
+                        .text = "layer"},
+            [NAME] = {"name", ARGUMENT_TEXT, "The name to save the model under, or empty",
+                      .text = ""},
+            [PATH] = {"path", ARGUMENT_TEXT, "A model file or .npy file to write, or empty",
+                      .text = ""},
+            [SUGGEST] = {"suggest", ARGUMENT_SWITCH, "Choose a dictionary's number of filters"},
+            [DRAW] = {"draw", ARGUMENT_SWITCH, "Return the filters as a new image"},
+        },
+    .result = "The filters, if they were asked for",
+    .run = run,
+};
