@@ -1,62 +1,122 @@
 #include "canvas.h"
 
+#include <string.h>
+
 /* Large enough to share among threads and to make the margins cheap; small enough that the part of
  * the image in view comes first. */
 #define BLOCK 1024
 
 /* Both buffers live in GEGL's tile cache, which holds their memory to the user's limit. */
 struct SdCanvas {
+    int users;
     SdBridge *input;
+    char *recipe;     /* the preset as text, or NULL */
+    SdPreset *preset; /* NULL when there is nothing to do */
     SdAnalysis *analysis;
     GeglBuffer *denoised;
-    int columns, rows;
+    int columns;
     gboolean *finished; /* for each block */
 };
 
-SdCanvas *sd_canvas_new(GeglBuffer *input, const GeglRectangle *area)
-{
-    GeglBuffer *snapshot = gegl_buffer_new(area, gegl_buffer_get_format(input));
-    gegl_buffer_copy(input, area, GEGL_ABYSS_NONE, snapshot, area);
+/* One lock does for all, since a canvas at work keeps every core busy. */
+static GMutex lock;
+static GSList *canvases;
 
+static gboolean shows(const SdBridge *input, GeglBuffer *buffer, const GeglRectangle *area)
+{
+    if (input->buffer == buffer)
+        return TRUE;
+    const Babl *format = gegl_buffer_get_format(buffer);
+    if (format != gegl_buffer_get_format(input->buffer) ||
+        !gegl_rectangle_equal(area, &input->area))
+        return FALSE;
+    GeglBufferIterator *tiles = gegl_buffer_iterator_new(input->buffer, area, 0, format,
+                                                         GEGL_ACCESS_READ, GEGL_ABYSS_NONE, 2);
+    gegl_buffer_iterator_add(tiles, buffer, area, 0, format, GEGL_ACCESS_READ, GEGL_ABYSS_NONE);
+    while (gegl_buffer_iterator_next(tiles)) {
+        const gsize bytes = (gsize)tiles->length * babl_format_get_bytes_per_pixel(format);
+        if (memcmp(tiles->items[0].data, tiles->items[1].data, bytes) != 0) {
+            gegl_buffer_iterator_stop(tiles);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static SdCanvas *canvas_new(GeglBuffer *snapshot, const SdPreset *preset)
+{
+    const GeglRectangle *area = gegl_buffer_get_extent(snapshot);
     SdCanvas *canvas = g_new0(SdCanvas, 1);
+    canvas->users = 1;
     canvas->input = sd_bridge_new(snapshot, area);
+    if (preset && !sd_settings_change_nothing(&preset->settings, canvas->input->image.channels))
+        canvas->preset = sd_preset_copy(preset);
     canvas->denoised = gegl_buffer_new(area, canvas->input->stored);
     canvas->columns = (area->width + BLOCK - 1) / BLOCK;
-    canvas->rows = (area->height + BLOCK - 1) / BLOCK;
-    sd_canvas_clear(canvas);
-    g_object_unref(snapshot);
+    canvas->finished = g_new0(gboolean, (gsize)canvas->columns * (area->height / BLOCK + 1));
+    canvases = g_slist_prepend(canvases, canvas);
     return canvas;
 }
 
-void sd_canvas_free(SdCanvas *canvas)
+SdCanvas *sd_canvas_get(GeglBuffer *input, const GeglRectangle *area, const SdPreset *preset)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autofree char *recipe = preset ? sd_preset_to_text(preset) : NULL;
+    g_autoptr(GeglBuffer) snapshot = NULL;
+    SdAnalysis *analysis = NULL;
+    for (const GSList *link = canvases; link; link = link->next) {
+        SdCanvas *other = link->data;
+        if (snapshot ? other->input->buffer != snapshot : !shows(other->input, input, area))
+            continue;
+        if (g_strcmp0(other->recipe, recipe) == 0) {
+            other->users++;
+            return other;
+        }
+        g_set_object(&snapshot, other->input->buffer);
+        if (other->analysis && preset && sd_analysis_serves(other->analysis, preset))
+            analysis = other->analysis;
+    }
+    if (!snapshot) {
+        snapshot = gegl_buffer_new(area, gegl_buffer_get_format(input));
+        gegl_buffer_copy(input, area, GEGL_ABYSS_NONE, snapshot, area);
+    }
+    SdCanvas *canvas = canvas_new(snapshot, preset);
+    canvas->recipe = g_steal_pointer(&recipe);
+    canvas->analysis = analysis ? sd_analysis_ref(analysis) : NULL;
+    return canvas;
+}
+
+void sd_canvas_release(SdCanvas *canvas)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (--canvas->users > 0)
+        return;
+    canvases = g_slist_remove(canvases, canvas);
     sd_bridge_free(canvas->input);
+    g_free(canvas->recipe);
+    g_clear_pointer(&canvas->preset, sd_preset_free);
     g_clear_pointer(&canvas->analysis, sd_analysis_unref);
     g_object_unref(canvas->denoised);
     g_free(canvas->finished);
     g_free(canvas);
 }
 
-void sd_canvas_clear(SdCanvas *canvas)
+GeglBuffer *sd_canvas_input(const SdCanvas *canvas)
 {
-    g_free(canvas->finished);
-    canvas->finished = g_new0(gboolean, (gsize)canvas->columns * canvas->rows);
+    return canvas->input->buffer;
 }
 
-static gboolean analyse(SdCanvas *canvas, const SdPreset *preset, const SdJob *job, GError **error)
+static gboolean analyse(SdCanvas *canvas, const SdJob *job, GError **error)
 {
-    if (canvas->analysis && sd_analysis_serves(canvas->analysis, preset))
-        return TRUE;
-    g_debug("analysing %d x %d pixels of %s", canvas->input->area.width, canvas->input->area.height,
-            babl_get_name(canvas->input->stored));
-    g_clear_pointer(&canvas->analysis, sd_analysis_unref);
-    canvas->analysis = sd_analyse(&canvas->input->image, preset, job, error);
+    const SdBridge *input = canvas->input;
+    g_debug("analysing %d x %d pixels of %s", input->area.width, input->area.height,
+            babl_get_name(input->stored));
+    canvas->analysis = sd_analyse(&input->image, canvas->preset, job, error);
     return canvas->analysis != NULL;
 }
 
 /* `blocks` counts in blocks. */
-static gboolean denoise(SdCanvas *canvas, const SdPreset *preset, const GeglRectangle *blocks,
-                        GError **error)
+static gboolean denoise(SdCanvas *canvas, const GeglRectangle *blocks, GError **error)
 {
     SdJob job = {0};
     g_object_get(gegl_config(), "threads", &job.threads, NULL);
@@ -64,16 +124,15 @@ static gboolean denoise(SdCanvas *canvas, const SdPreset *preset, const GeglRect
     GeglRectangle rect = {area->x + blocks->x * BLOCK, area->y + blocks->y * BLOCK,
                           blocks->width * BLOCK, blocks->height * BLOCK};
     gegl_rectangle_intersect(&rect, &rect, area);
-    if (!analyse(canvas, preset, &job, error))
+    if (!canvas->analysis && !analyse(canvas, &job, error))
         return FALSE;
     g_debug("denoising %d x %d pixels at %d, %d", rect.width, rect.height, rect.x, rect.y);
-    return sd_bridge_apply(canvas->input, canvas->analysis, &preset->settings, &rect,
+    return sd_bridge_apply(canvas->input, canvas->analysis, &canvas->preset->settings, &rect,
                            canvas->denoised, &job, error);
 }
 
 /* Unfinished neighbours in a row are denoised together, which spares the margins between them. */
-static gboolean finish(SdCanvas *canvas, const SdPreset *preset, const GeglRectangle *rect,
-                       GError **error)
+static gboolean finish(SdCanvas *canvas, const GeglRectangle *rect, GError **error)
 {
     const int left = rect->x - canvas->input->area.x, top = rect->y - canvas->input->area.y;
     for (int row = top / BLOCK; row * BLOCK < top + rect->height; row++) {
@@ -82,8 +141,7 @@ static gboolean finish(SdCanvas *canvas, const SdPreset *preset, const GeglRecta
             int end = first;
             while (end * BLOCK < left + rect->width && !finished[end])
                 end++;
-            if (end > first &&
-                !denoise(canvas, preset, GEGL_RECTANGLE(first, row, end - first, 1), error))
+            if (end > first && !denoise(canvas, GEGL_RECTANGLE(first, row, end - first, 1), error))
                 return FALSE;
             for (int column = first; column < end; column++)
                 finished[column] = TRUE;
@@ -92,16 +150,17 @@ static gboolean finish(SdCanvas *canvas, const SdPreset *preset, const GeglRecta
     return TRUE;
 }
 
-gboolean sd_canvas_draw(SdCanvas *canvas, const SdPreset *preset, const GeglRectangle *rect,
-                        GeglBuffer *output, GError **error)
+gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, GeglBuffer *output,
+                        GError **error)
 {
     GeglRectangle inside;
     if (!gegl_rectangle_intersect(&inside, rect, &canvas->input->area))
         return TRUE;
-    const gboolean idle =
-        !preset || sd_settings_change_nothing(&preset->settings, canvas->input->image.channels);
-    const gboolean denoised = !idle && finish(canvas, preset, &inside, error);
-    gegl_buffer_copy(denoised ? canvas->denoised : canvas->input->buffer, &inside, GEGL_ABYSS_NONE,
-                     output, &inside);
-    return idle || denoised;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    const gboolean failed = canvas->preset && !finish(canvas, &inside, error);
+    if (failed)
+        g_clear_pointer(&canvas->preset, sd_preset_free);
+    gegl_buffer_copy(canvas->preset ? canvas->denoised : canvas->input->buffer, &inside,
+                     GEGL_ABYSS_NONE, output, &inside);
+    return !failed;
 }

@@ -1,17 +1,20 @@
-/* One input image and as much of its denoised form as has been asked for. GIMP asks in chunks far
- * smaller than the margins that denoising needs, so the work is done in large blocks and kept. */
+/* One input image, one preset, and as much of the result as has been asked for. GIMP asks in chunks
+ * far smaller than the margins that denoising needs, so the work is done in large blocks and kept.
+ * It also makes a new operation for each export and duplicate, so equal canvases are shared. */
 #pragma once
 
 #include "bridge.h"
 
 typedef struct SdCanvas SdCanvas;
 
-/* Keeps a copy-on-write snapshot of `area` of the input. */
-SdCanvas *sd_canvas_new(GeglBuffer *input, const GeglRectangle *area);
-void sd_canvas_free(SdCanvas *canvas);
+/* The canvas for a copy-on-write snapshot of `area` of the input. Without a preset it shows the
+ * input as it is. Release an older canvas only afterwards: its analysis may still serve. */
+SdCanvas *sd_canvas_get(GeglBuffer *input, const GeglRectangle *area, const SdPreset *preset);
+void sd_canvas_release(SdCanvas *canvas);
 
-/* Fills `rect` of the output. Without a preset, or on failure, it gets the input's own pixels. */
-gboolean sd_canvas_draw(SdCanvas *canvas, const SdPreset *preset, const GeglRectangle *rect,
-                        GeglBuffer *output, GError **error);
-/* For when the preset has changed. The analysis stays for as long as it serves. */
-void sd_canvas_clear(SdCanvas *canvas);
+/* The snapshot, borrowed. */
+GeglBuffer *sd_canvas_input(const SdCanvas *canvas);
+
+/* Fills `rect` of the output. A failure is reported once; from then on the input is shown. */
+gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, GeglBuffer *output,
+                        GError **error);

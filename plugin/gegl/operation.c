@@ -9,10 +9,9 @@
 typedef struct {
     GeglOperationFilter parent;
     SdProperties properties;
-    /* Set by whichever thread makes the change; rendering acts on them. */
-    int properties_changed, input_changed;
-    GMutex lock;
-    SdPreset *preset; /* NULL after a failure, so that it is reported once */
+    gboolean properties_changed;
+    int input_changed;    /* atomic: GIMP paints on another thread */
+    gboolean wants_input; /* this pass through the graph brings all of the input */
     SdCanvas *canvas;
 } SparseDenoise;
 
@@ -25,7 +24,6 @@ static void set_property(GObject *object, guint id, const GValue *value,
                          G_GNUC_UNUSED GParamSpec *spec)
 {
     SparseDenoise *self = (SparseDenoise *)object;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     sd_properties_set(&self->properties, id, value);
     self->properties_changed = TRUE;
 }
@@ -71,11 +69,10 @@ static GeglRectangle get_required_for_output(GeglOperation *operation,
                                              const GeglRectangle *wanted)
 {
     SparseDenoise *self = (SparseDenoise *)operation;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (g_atomic_int_compare_and_exchange(&self->input_changed, TRUE, FALSE))
-        g_clear_pointer(&self->canvas, sd_canvas_free);
+        self->wants_input = TRUE;
     GeglRectangle area = *wanted;
-    if (get_input_area(operation, &area) && self->canvas)
+    if (get_input_area(operation, &area) && !self->wants_input)
         return (GeglRectangle){0};
     return area;
 }
@@ -91,18 +88,15 @@ static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer 
     }
 
     g_autoptr(GError) error = NULL;
-    g_mutex_lock(&self->lock);
-    if (!self->canvas)
-        self->canvas = sd_canvas_new(input, &area);
-    if (self->properties_changed) {
-        self->properties_changed = FALSE;
-        g_clear_pointer(&self->preset, sd_preset_free);
-        self->preset = sd_properties_preset(&self->properties, &error);
-        sd_canvas_clear(self->canvas);
+    if (self->wants_input || self->properties_changed) {
+        g_autoptr(SdPreset) preset = sd_properties_preset(&self->properties, &error);
+        SdCanvas *old = self->canvas;
+        self->canvas =
+            sd_canvas_get(self->wants_input ? input : sd_canvas_input(old), &area, preset);
+        g_clear_pointer(&old, sd_canvas_release);
+        self->wants_input = self->properties_changed = FALSE;
     }
-    if (!sd_canvas_draw(self->canvas, self->preset, wanted, output, &error))
-        g_clear_pointer(&self->preset, sd_preset_free);
-    g_mutex_unlock(&self->lock);
+    sd_canvas_draw(self->canvas, wanted, output, &error);
 
     /* GIMP shows the user what is logged in GEGL's name. */
     if (error)
@@ -114,16 +108,14 @@ static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer 
 static void finalize(GObject *object)
 {
     SparseDenoise *self = (SparseDenoise *)object;
-    g_clear_pointer(&self->canvas, sd_canvas_free);
-    g_clear_pointer(&self->preset, sd_preset_free);
+    g_clear_pointer(&self->canvas, sd_canvas_release);
     g_free(self->properties.preset_text);
-    g_mutex_clear(&self->lock);
     G_OBJECT_CLASS(sparse_denoise_parent_class)->finalize(object);
 }
 
 static void sparse_denoise_init(SparseDenoise *self)
 {
-    g_mutex_init(&self->lock);
+    self->wants_input = TRUE;
 }
 
 static void sparse_denoise_class_init(SparseDenoiseClass *filter_class)
@@ -146,7 +138,7 @@ static void sparse_denoise_class_init(SparseDenoiseClass *filter_class)
         {"name", "sparse:denoise"},
         /* Never change this: GIMP drops an effect of another version from a saved file. */
         {"op-version", "1:0"},
-        {"title", _("Sparse Denoise (layer effect)")},
+        {"title", _("Sparse Denoise Effect")},
         {"description", _("Remove noise with a layer effect that can be edited later")},
         {"categories", "enhance:noise-reduction"},
         {"license", "GPL3+"},

@@ -4,11 +4,15 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+/* GIMP's dialog follows this order. A setting's place in the list is added to its group's number.
+ */
 enum {
+    GROUP = 1000,
     PROP_PRESET = 1,
-    PROP_PRESET_TEXT,
-    PROP_CUSTOMISE,
-    PROP_FIRST_SETTING
+    PROP_BASIC = 1 * GROUP,
+    PROP_CUSTOMISE = 2 * GROUP,
+    PROP_ADVANCED = 3 * GROUP,
+    PROP_PRESET_TEXT = 4 * GROUP,
 };
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT)
@@ -47,9 +51,9 @@ static GParamSpec *preset_spec(void)
     add_choice(choices, FROM_TEXT, "text", _("Pasted from a preset file"));
     const GType type = register_choices("preset", choices);
     presets = g_type_class_ref(type);
-    return gegl_param_spec_enum("preset", _("Preset"),
-                                _("Where to start. The strengths and the grain adjust it."), type,
-                                preset_number(SD_DEFAULT_PRESET), FLAGS);
+    return gegl_param_spec_enum("preset", _("Start from"),
+                                _("The preset to use. The strengths and the grain adjust it."),
+                                type, preset_number(SD_DEFAULT_PRESET), FLAGS);
 }
 
 static GParamSpec *choice_spec(const SdSetting *setting, const char *label, const char *help)
@@ -108,36 +112,39 @@ static const char *when_visible(const SdSetting *setting)
     return "customise";
 }
 
-static void install_settings(GObjectClass *object_class, gboolean basic)
+static GParamSpec *text_spec(void)
 {
-    const SdSetting *list = sd_settings_list();
-    for (const SdSetting *setting = list; setting->key; setting++) {
-        if (setting->flags & SD_SETTING_EFFORT || basic != !!(setting->flags & SD_SETTING_BASIC))
-            continue;
-        GParamSpec *spec = setting_spec(setting);
-        if (!basic)
-            gegl_param_spec_set_property_key(spec, "visible", when_visible(setting));
-        g_object_class_install_property(object_class, PROP_FIRST_SETTING + (setting - list), spec);
-    }
+    const char *label = _("Text of the preset file");
+    GParamSpec *spec = g_param_spec_string(
+        "preset-text", label,
+        _("It is saved with the image, along with any model and noise profile in it."), "", FLAGS);
+    gegl_param_spec_set_property_key(spec, "multiline", "true");
+    gegl_param_spec_set_property_key(spec, "visible", "preset {text}");
+    /* GIMP hides the box but not its label. */
+    gegl_param_spec_set_property_key(spec, "label", "[$visible : shown-label, 1 : '']");
+    gegl_param_spec_set_property_key(spec, "shown-label", label);
+    return spec;
 }
 
 void sd_properties_install(GObjectClass *object_class)
 {
     g_object_class_install_property(object_class, PROP_PRESET, preset_spec());
-
-    GParamSpec *text = g_param_spec_string(
-        "preset-text", _("Text of the preset file"),
-        _("It is saved with the image, along with any model and noise profile in it."), "", FLAGS);
-    gegl_param_spec_set_property_key(text, "multiline", "true");
-    gegl_param_spec_set_property_key(text, "visible", "preset {text}");
-    g_object_class_install_property(object_class, PROP_PRESET_TEXT, text);
-
-    install_settings(object_class, TRUE);
+    g_object_class_install_property(object_class, PROP_PRESET_TEXT, text_spec());
     g_object_class_install_property(
         object_class, PROP_CUSTOMISE,
         g_param_spec_boolean("customise", _("Replace the preset's advanced settings"),
                              _("Choose the model and its parameters yourself."), FALSE, FLAGS));
-    install_settings(object_class, FALSE);
+    const SdSetting *list = sd_settings_list();
+    for (int i = 0; list[i].key; i++) {
+        if (list[i].flags & SD_SETTING_EFFORT)
+            continue;
+        const gboolean basic = list[i].flags & SD_SETTING_BASIC;
+        GParamSpec *spec = setting_spec(&list[i]);
+        if (!basic)
+            gegl_param_spec_set_property_key(spec, "visible", when_visible(&list[i]));
+        g_object_class_install_property(object_class, (basic ? PROP_BASIC : PROP_ADVANCED) + i,
+                                        spec);
+    }
 }
 
 /* An XCF stores a real number as a float. Six digits come back from that as they went in. */
@@ -161,7 +168,7 @@ void sd_properties_set(SdProperties *properties, guint id, const GValue *value)
                               : G_VALUE_HOLDS_INT(value)  ? g_value_get_int(value)
                               : G_VALUE_HOLDS_ENUM(value) ? g_value_get_enum(value)
                                                           : g_value_get_boolean(value);
-        sd_setting_put(sd_settings_list() + id - PROP_FIRST_SETTING, &properties->settings, number);
+        sd_setting_put(sd_settings_list() + id % GROUP, &properties->settings, number);
     }
 }
 
@@ -175,7 +182,7 @@ void sd_properties_get(const SdProperties *properties, guint id, GValue *value)
         g_value_set_boolean(value, properties->customise);
     } else {
         const double number =
-            sd_setting_get(sd_settings_list() + id - PROP_FIRST_SETTING, &properties->settings);
+            sd_setting_get(sd_settings_list() + id % GROUP, &properties->settings);
         if (G_VALUE_HOLDS_DOUBLE(value))
             g_value_set_double(value, number);
         else if (G_VALUE_HOLDS_INT(value))

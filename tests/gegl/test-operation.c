@@ -98,6 +98,22 @@ static void test_changed_input(Fixture *fixture, G_GNUC_UNUSED gconstpointer dat
     g_assert_cmpint(fixture->analyses, ==, 2);
 }
 
+/* As for an export, for which GIMP duplicates the layer and its effects. */
+static void test_duplicate(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    assert_gives(fixture, "fast", "");
+    Fixture copy = {0};
+    set_up(&copy, NULL);
+    assert_gives(&copy, "fast", "");
+    g_assert_cmpint(copy.analyses + copy.runs, ==, 0);
+
+    paint_noise(copy.input, GEGL_RECTANGLE(1069, 104, 1, 1), 90);
+    assert_gives(&copy, "fast", "");
+    assert_gives(fixture, "fast", "");
+    g_assert_cmpint(copy.analyses, ==, 1);
+    tear_down(&copy, NULL);
+}
+
 static void test_advanced_settings(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
     gegl_node_set(fixture->denoise, "sigma", 4.0, "learn-iterations", 2, NULL);
@@ -140,6 +156,7 @@ int main(int argc, char **argv)
 #define ADD(name, test) g_test_add("/operation/" name, Fixture, NULL, set_up, test, tear_down)
     ADD("work-is-done-once", test_work_is_done_once);
     ADD("changed-input", test_changed_input);
+    ADD("duplicate", test_duplicate);
     ADD("advanced-settings", test_advanced_settings);
     ADD("preset-text", test_preset_text);
     ADD("endless-input", test_endless_input);
