@@ -105,10 +105,24 @@ static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer 
     return TRUE;
 }
 
+/* In a script, an export's copy of the effect is drawn and gone before the effect itself is drawn
+ * for the thumbnail. So the latest canvas to be left stays, as long as any operation does. */
+static SdCanvas *left_canvas;
+static int operations;
+
+static void leave_canvas(SdCanvas *canvas)
+{
+    SdCanvas *earlier = g_atomic_pointer_exchange(&left_canvas, canvas);
+    g_clear_pointer(&earlier, sd_canvas_release);
+}
+
 static void finalize(GObject *object)
 {
     SparseDenoise *self = (SparseDenoise *)object;
-    g_clear_pointer(&self->canvas, sd_canvas_release);
+    if (self->canvas)
+        leave_canvas(self->canvas);
+    if (g_atomic_int_dec_and_test(&operations))
+        leave_canvas(NULL);
     g_free(self->properties.preset_text);
     G_OBJECT_CLASS(sparse_denoise_parent_class)->finalize(object);
 }
@@ -116,6 +130,7 @@ static void finalize(GObject *object)
 static void sparse_denoise_init(SparseDenoise *self)
 {
     self->wants_input = TRUE;
+    g_atomic_int_inc(&operations);
 }
 
 static void sparse_denoise_class_init(SparseDenoiseClass *filter_class)

@@ -119,7 +119,13 @@ static void test_advanced_settings(Fixture *fixture, G_GNUC_UNUSED gconstpointer
     gegl_node_set(fixture->denoise, "sigma", 4.0, "learn-iterations", 2, NULL);
     assert_gives(fixture, "fast", "");
     gegl_node_set(fixture->denoise, "customise", TRUE, NULL);
-    assert_gives(fixture, "fast", "sigma=4 learn-iterations=2");
+    g_autoptr(GString) overrides = g_string_new(NULL);
+    for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
+        g_autofree char *fallback = sd_setting_format(setting, setting->fallback);
+        if (!(setting->flags & (SD_SETTING_BASIC | SD_SETTING_EFFORT)))
+            g_string_append_printf(overrides, "%s=%s ", setting->key, fallback);
+    }
+    assert_gives(fixture, "fast", g_string_append(overrides, "sigma=4 learn-iterations=2")->str);
 }
 
 static void test_preset_text(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)

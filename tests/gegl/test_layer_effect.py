@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 
 # The fixture has this effect on the pixels of `photo`. It stands for users' files: never remake it.
 FIXTURE = HERE / "version-1.xcf"
-FIXTURE_EFFECT = {"preset": "fast", "luminance": 0.7, "grain": 0.1, "customise": True, "sigma": 9.3}
+FIXTURE_EFFECT = {"preset": "fast", "luminance": 0.7, "grain": 0.1}
 
 OWN_PRESET = "[Preset]\nversion=1\n[Settings]\ncolour=0.5\nrefinements=0\n"
 
@@ -63,14 +63,14 @@ def exported(gimp3, photo, tmp_path_factory):
     in_gimp(f"""
 for name, image in {{
     "plain": add_effect(load(photo), {FIXTURE_EFFECT}),
-    "linear": add_effect(load(photo, "FLOAT_LINEAR"), {{"preset": "fast", "strength": 0.9}}),
+    "linear": add_effect(load(photo, "FLOAT_LINEAR"), {{"customise": True, "sigma": 9.3}}),
     "stacked": add_effect(add_effect(load(photo), {{}}, "gegl:invert-gamma"), {{"preset": "fast"}}),
     "own": add_effect(load(photo), {{"preset": "text", "preset-text": {OWN_PRESET!r}}}),
 }}.items():
     save(image, name + ".xcf")
     save(image, name + ".png")
 save(merge_effects(add_effect(load(photo), {FIXTURE_EFFECT})), "merged.png")
-save(run_plug_in(load(photo), "fast", "luminance=0.7 grain=0.1 sigma=9.3"), "plug-in.png")
+save(run_plug_in(load(photo), "fast", "luminance=0.7 grain=0.1"), "plug-in.png")
 """)
     in_gimp(f"""
 for name in "plain", "linear", "stacked", "own":
