@@ -89,6 +89,8 @@ void sd_setting_put(const SdSetting *setting, SdSettings *settings, double value
 /* A value as files spell it, and the values allowed as a translated phrase. */
 char *sd_setting_format(const SdSetting *setting, double value);
 char *sd_setting_allowed(const SdSetting *setting);
+/* What a dialog calls one of the words of a choice; translated. */
+const char *sd_choice_label(const char *word);
 SdSettings sd_settings_default(void);
 gboolean sd_settings_check(const SdSettings *settings, GError **error);
 /* TRUE when the strengths leave an image of this many colour channels as it is. A front end then

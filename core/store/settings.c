@@ -119,6 +119,20 @@ char *sd_setting_format(const SdSetting *setting, double value)
                                              : sd_number_format(value);
 }
 
+const char *sd_choice_label(const char *word)
+{
+    static const char *const labels[][2] = {
+        {"transform", N_("Transform")},
+        {"dictionary", N_("Dictionary")},
+        {"shrink", N_("Shrinkage")},
+        {"cbpdn", N_("CBPDN by ADMM")},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(labels); i++)
+        if (g_str_equal(word, labels[i][0]))
+            return _(labels[i][1]);
+    return word;
+}
+
 char *sd_setting_allowed(const SdSetting *setting)
 {
     if (setting->type == SD_SETTING_SWITCH)

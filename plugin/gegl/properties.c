@@ -61,7 +61,7 @@ static GParamSpec *choice_spec(const SdSetting *setting, const char *label, cons
     GArray *choices = g_array_new(TRUE, TRUE, sizeof(GEnumValue));
     g_auto(GStrv) words = g_strsplit(setting->choices, "|", 0);
     for (int i = 0; words[i]; i++)
-        add_choice(choices, i, words[i], words[i]);
+        add_choice(choices, i, words[i], sd_choice_label(words[i]));
     return gegl_param_spec_enum(setting->key, label, help, register_choices(setting->key, choices),
                                 (int)setting->fallback, FLAGS);
 }

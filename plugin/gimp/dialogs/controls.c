@@ -39,20 +39,6 @@ static gboolean is_model(const Control *control)
     return control->setting == sd_setting_find("model");
 }
 
-static const char *label_of_choice(const char *word)
-{
-    static const char *const labels[][2] = {
-        {"transform", N_("Transform")},
-        {"dictionary", N_("Dictionary")},
-        {"shrink", N_("Shrinkage")},
-        {"cbpdn", N_("CBPDN by ADMM")},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(labels); i++)
-        if (g_str_equal(word, labels[i][0]))
-            return _(labels[i][1]);
-    return word;
-}
-
 /* Lists the setting's words. For the model, the saved ones follow, and last any other in use. */
 static void show_choice(const Control *control, int chosen)
 {
@@ -62,7 +48,7 @@ static void show_choice(const Control *control, int chosen)
     int count = 0;
     combo_clear(control->widget);
     for (; words[count]; count++)
-        gtk_combo_box_text_append_text(combo, label_of_choice(words[count]));
+        gtk_combo_box_text_append_text(combo, sd_choice_label(words[count]));
 
     if (is_model(control) && control->owner->models) {
         gboolean listed = !recipe->preset->model;
