@@ -121,13 +121,11 @@ static SdAdmmStrip strip_at(const SdCbpdn *solver, int pair, gsize at)
 static void relax_pair(SdCbpdn *solver, int pair)
 {
     const SdFourier *fourier = solver->bank->fourier;
-    SD_STRIP(first, fourier);
-    SD_STRIP(second, fourier);
+    SD_STRIP(maps, fourier);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
         const SdAdmmStrip strip = strip_at(solver, pair, at);
-        sd_dictionary_kernels()->relax(first, &strip);
-        sd_fourier_rows(fourier, SD_TO_SPACE, first, second);
-        sd_fourier_transpose(fourier, second, at, solver->scratch[0]);
+        sd_dictionary_kernels()->relax(maps, &strip);
+        sd_fourier_rows(fourier, SD_TO_SPACE, maps, solver->scratch[0] + at);
     }
 }
 
@@ -135,21 +133,19 @@ static void relax_pair(SdCbpdn *solver, int pair)
 static void shrink_pair(SdCbpdn *solver, int pair)
 {
     const SdFourier *fourier = solver->bank->fourier;
-    SD_STRIP(first, fourier);
-    SD_STRIP(second, fourier);
+    SD_STRIP(maps, fourier);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
         const SdShrinkStrip strip = {
             .length = fourier->strip,
-            .maps = first,
+            .maps = maps,
             .weights = solver->weights ? solver->weights + pair * fourier->grid + at : NULL,
             .non_zeros = solver->non_zeros ? solver->non_zeros + at : NULL,
             .threshold = solver->lambda / solver->rho,
             .scale = 2.0f / (float)fourier->grid,
         };
-        sd_fourier_rows(fourier, SD_TO_SPACE, solver->scratch[0] + at, first);
+        sd_fourier_columns(fourier, SD_TO_SPACE, solver->scratch[0], at, maps);
         sd_dictionary_kernels()->shrink(&strip, solver->l1 + 2 * (gsize)pair);
-        sd_fourier_rows(fourier, SD_TO_FREQUENCY, first, second);
-        sd_fourier_transpose(fourier, second, at, solver->scratch[1]);
+        sd_fourier_rows(fourier, SD_TO_FREQUENCY, maps, solver->scratch[1] + at);
     }
 }
 
@@ -160,7 +156,7 @@ static void advance_pair(SdCbpdn *solver, int pair, SdAdmmNorms *norms)
     SD_STRIP(new_y, fourier);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
         const SdAdmmStrip strip = strip_at(solver, pair, at);
-        sd_fourier_rows(fourier, SD_TO_FREQUENCY, solver->scratch[1] + at, new_y);
+        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch[1], at, new_y);
         sd_dictionary_kernels()->advance(&strip, new_y, norms);
     }
 }

@@ -21,12 +21,11 @@ SdFourier *sd_fourier_new(int side)
     fourier->strip = 2 * (gsize)side * SD_STRIP_ROWS;
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&planner_lock);
-    fftwf_complex *in = fftwf_alloc_complex(fourier->strip), *out = in + fourier->strip / 2;
+    fftwf_complex *in = fftwf_alloc_complex(2 * (gsize)side), *out = in + side;
     /* A measured plan can differ from run to run, and the last bits of the result with it. */
     for (int direction = 0; direction < 2; direction++)
-        fourier->plans[direction] = fftwf_plan_many_dft(
-            1, &side, SD_STRIP_ROWS, in, NULL, 1, side, out, NULL, 1, side,
-            direction == SD_TO_FREQUENCY ? FFTW_FORWARD : FFTW_BACKWARD, FFTW_ESTIMATE);
+        fourier->plans[direction] = fftwf_plan_dft_1d(
+            side, in, out, direction == SD_TO_FREQUENCY ? FFTW_FORWARD : FFTW_BACKWARD, FFTW_ESTIMATE);
     fftwf_free(in);
     return fourier;
 }
@@ -47,24 +46,26 @@ float *sd_grids_new(const SdFourier *fourier, int count, GError **error)
 
 void sd_fourier_rows(const SdFourier *fourier, SdDirection direction, const float *in, float *out)
 {
-    fftwf_execute_dft(fourier->plans[direction], (fftwf_complex *)in, (fftwf_complex *)out);
+    /* Asked for several rows at once, FFTW's estimate picks slower plans. */
+    for (gsize at = 0; at < fourier->strip; at += 2 * (gsize)fourier->side)
+        fftwf_execute_dft(fourier->plans[direction], (fftwf_complex *)(in + at), (fftwf_complex *)(out + at));
 }
 
-void sd_fourier_transpose(const SdFourier *fourier, const float *strip, gsize offset, float *grid)
+void sd_fourier_columns(const SdFourier *fourier, SdDirection direction, const float *grid,
+                        gsize offset, float *out)
 {
-    sd_dictionary_kernels()->transpose(grid + offset / fourier->side, strip, fourier->side);
+    SD_STRIP(strip, fourier);
+    sd_dictionary_kernels()->transpose(strip, grid + offset / fourier->side, fourier->side);
+    sd_fourier_rows(fourier, direction, strip, out);
 }
 
 void sd_fourier_grid(const SdFourier *fourier, SdDirection direction, const float *in, float *out,
                      float *scratch)
 {
-    SD_STRIP(strip, fourier);
-    for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        sd_fourier_rows(fourier, direction, in + at, strip);
-        sd_fourier_transpose(fourier, strip, at, scratch);
-    }
     for (gsize at = 0; at < fourier->grid; at += fourier->strip)
-        sd_fourier_rows(fourier, direction, scratch + at, out + at);
+        sd_fourier_rows(fourier, direction, in + at, scratch + at);
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        sd_fourier_columns(fourier, direction, scratch, at, out + at);
 }
 
 void sd_fourier_from_pixels(const SdFourier *fourier, const float *pixels, float *spectrum,

@@ -33,8 +33,9 @@ float *sd_grids_new(const SdFourier *fourier, int count, GError **error);
 
 /* Transforms each row of a strip. Nothing here is normalised. */
 void sd_fourier_rows(const SdFourier *fourier, SdDirection direction, const float *in, float *out);
-/* Stores the strip that starts `offset` floats into its grid as columns of another grid. */
-void sd_fourier_transpose(const SdFourier *fourier, const float *strip, gsize offset, float *grid);
+/* Transforms the columns of a grid that become the strip `offset` floats into its transpose. */
+void sd_fourier_columns(const SdFourier *fourier, SdDirection direction, const float *grid,
+                        gsize offset, float *out);
 /* Transforms a grid, in place if `out` is `in`. `scratch` is one more grid. */
 void sd_fourier_grid(const SdFourier *fourier, SdDirection direction, const float *in, float *out,
                      float *scratch);

@@ -70,13 +70,13 @@ INLINE void transpose_square(float *to, const float *from, gsize stride)
         vec_store(to + i * stride, rows[i]);
 }
 
-static void transpose(float *columns, const float *strip, int side)
+static void transpose(float *strip, const float *columns, int side)
 {
     const gsize stride = 2 * (gsize)side;
     for (gsize x = 0; x < (gsize)side; x += NUMBERS) {
         UNROLL
         for (gsize y = 0; y < SD_STRIP_ROWS; y += NUMBERS)
-            transpose_square(columns + x * stride + 2 * y, strip + y * stride + 2 * x, stride);
+            transpose_square(strip + y * stride + 2 * x, columns + x * stride + 2 * y, stride);
     }
 }
 

@@ -43,8 +43,8 @@ typedef struct {
 } SdShrinkStrip;
 
 typedef struct {
-    /* Writes a strip's rows as the columns of a plane, starting at `columns`. */
-    void (*transpose)(float *columns, const float *strip, int side);
+    /* Makes a strip of a grid's columns, starting at `columns`. */
+    void (*transpose)(float *strip, const float *columns, int side);
     /* sum += a b, and sum += conj(a) b */
     void (*add_product)(float *sum, const float *a, const float *b, gsize length);
     void (*add_correlation)(float *sum, const float *a, const float *b, gsize length);
