@@ -1,7 +1,8 @@
 """The core's CBPDN solver and dictionary learner on NumPy arrays, and photos to give them."""
 
+import base64
+import configparser
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Floats = NDArray[np.float32]
+from bench import photos
 
-PHOTO_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+Floats = NDArray[np.float32]
 
 
 @dataclass
@@ -45,6 +46,9 @@ class Solvers:
         no_filters = np.zeros((1, 1, 1), np.float32)
         return self._run("smooth", no_filters, images, 0, 0, 0).values.reshape(images.shape)
 
+    def high_pass(self, images: Floats) -> Floats:
+        return images - self.smooth(images)
+
     def _run(self, task: str, filters: Floats, images: Floats, *numbers: float) -> Result:
         shapes = (images.shape[1], len(images), filters.shape[1], len(filters))
         output = subprocess.run(
@@ -58,6 +62,14 @@ class Solvers:
         return Result(seconds, megabytes, objective, measure, values[4:])
 
 
+def shipped_filters(count: int) -> Floats:
+    model = configparser.ConfigParser()
+    model.read(Path(__file__).parents[2] / f"presets/dictionary-{count}.model")
+    size = model.getint("Model", "size")
+    atoms = base64.b64decode(model.get("Model", "atoms"))
+    return np.frombuffer(atoms, np.float32).reshape(count, size, size)
+
+
 def random_filters(size: int, count: int) -> Floats:
     """Seeded noise under a bell, which keeps the filters that grow from it near their middles."""
     bell = np.exp(-0.5 * ((np.arange(size) - (size - 1) / 2) / (size / 8)) ** 2)
@@ -65,29 +77,16 @@ def random_filters(size: int, count: int) -> Floats:
     return np.asarray(filters / np.linalg.norm(filters, axis=(1, 2), keepdims=True), np.float32)
 
 
-def find_photos(places: list[Path]) -> list[Path]:
-    """The files named, and the photos in the folders named."""
-    photos = [
-        path
-        for place in places
-        for path in (sorted(place.iterdir()) if place.is_dir() else [place])
-        if path.suffix.lower() in PHOTO_SUFFIXES
-    ]
-    if not photos:
-        sys.exit(f"No PNG, JPEG or TIFF photos in {', '.join(map(str, places))}")
-    return photos
-
-
-def grey_crops(photos: list[Path], side: int, count: int) -> Floats:
-    """Seeded crops from each photo in turn, scaled to at most twice the crop's side first."""
+def grey_crops(paths: list[Path], side: int, count: int) -> Floats:
+    """Seeded crops from each photo in turn, scaled to at most twice the crop's side first.
+    Each round of the photos is turned by another quarter."""
     random = np.random.default_rng(0)
     crops = []
     for index in range(count):
-        with Image.open(photos[index % len(photos)]) as photo:
-            grey = photo.convert("L")
+        grey = Image.fromarray(photos.load(paths[index % len(paths)], "L"))
         scale = np.clip(min(grey.size), side, 2 * side) / min(grey.size)
         size = (round(grey.width * scale), round(grey.height * scale))
         pixels = np.asarray(grey.resize(size, Image.Resampling.LANCZOS), np.float32) / 255
         y, x = (random.integers(length - side + 1) for length in pixels.shape)
-        crops.append(pixels[y : y + side, x : x + side])
+        crops.append(np.rot90(pixels[y : y + side, x : x + side], index // len(paths)))
     return np.stack(crops)

@@ -4,6 +4,8 @@
 
 #define RELAXATION 1.8f
 #define SINGLE_GRIDS 6 /* signal, dy, du, correction and two of scratch */
+/* Balancing at every iteration can make ρ swing, and the iterates diverge. */
+#define BALANCE_PERIOD 10
 /* ρ stays while the residuals are within this factor of balance, and never leaves its range. */
 #define BALANCE_SLACK 1.2
 #define LOWEST_RHO 1e-3
@@ -191,7 +193,7 @@ void sd_cbpdn_iterate(SdCbpdn *solver)
 
 /* Residual balancing, with the target ratio of Wohlberg, "ADMM penalty parameter selection by
  * residual balancing" (2017). */
-void sd_cbpdn_adapt_rho(SdCbpdn *solver)
+static void adapt_rho(SdCbpdn *solver)
 {
     if (solver->primal_residual == 0 || solver->dual_residual == 0)
         return;
@@ -208,8 +210,8 @@ int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance)
         sd_cbpdn_iterate(solver);
         if (solver->primal_residual < tolerance && solver->dual_residual < tolerance)
             return done;
-        if (done > 1)
-            sd_cbpdn_adapt_rho(solver);
+        if (done % BALANCE_PERIOD == 0)
+            adapt_rho(solver);
     }
     return most_iterations;
 }

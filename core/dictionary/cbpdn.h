@@ -45,8 +45,6 @@ void sd_cbpdn_follow_bank(SdCbpdn *solver);
 void sd_cbpdn_set_rho(SdCbpdn *solver, float rho);
 
 void sd_cbpdn_iterate(SdCbpdn *solver);
-/* Moves ρ towards the value at which the two residuals balance. */
-void sd_cbpdn_adapt_rho(SdCbpdn *solver);
 /* Iterates, adapting ρ, until both residuals are below the tolerance. Returns the iterations. */
 int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance);
 

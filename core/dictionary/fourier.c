@@ -25,7 +25,8 @@ SdFourier *sd_fourier_new(int side)
     /* A measured plan can differ from run to run, and the last bits of the result with it. */
     for (int direction = 0; direction < 2; direction++)
         fourier->plans[direction] = fftwf_plan_dft_1d(
-            side, in, out, direction == SD_TO_FREQUENCY ? FFTW_FORWARD : FFTW_BACKWARD, FFTW_ESTIMATE);
+            side, in, out, direction == SD_TO_FREQUENCY ? FFTW_FORWARD : FFTW_BACKWARD,
+            FFTW_ESTIMATE);
     fftwf_free(in);
     return fourier;
 }
@@ -48,7 +49,8 @@ void sd_fourier_rows(const SdFourier *fourier, SdDirection direction, const floa
 {
     /* Asked for several rows at once, FFTW's estimate picks slower plans. */
     for (gsize at = 0; at < fourier->strip; at += 2 * (gsize)fourier->side)
-        fftwf_execute_dft(fourier->plans[direction], (fftwf_complex *)(in + at), (fftwf_complex *)(out + at));
+        fftwf_execute_dft(fourier->plans[direction], (fftwf_complex *)(in + at),
+                          (fftwf_complex *)(out + at));
 }
 
 void sd_fourier_columns(const SdFourier *fourier, SdDirection direction, const float *grid,
