@@ -8,7 +8,10 @@
            (gimp-file-load RUN-NONINTERACTIVE path))))
 
 (define (only-layer image)
-  (car (gimp-image-merge-visible-layers image CLIP-TO-IMAGE)))
+  (let ((layers ((if gimp-2? cadr car) (gimp-image-get-layers image))))
+    (if (= (vector-length layers) 1)
+        (vector-ref layers 0)
+        (car (gimp-image-merge-visible-layers image CLIP-TO-IMAGE)))))
 
 (define (export image path)
   (if gimp-2?
@@ -24,11 +27,11 @@
     image))
 
 (define (demonstrate photo folder)
-  (let* ((image (load-photo photo))
-         (layer (if gimp-2? (only-layer image) (vector (only-layer image))))
-         (filters (car (plug-in-sparse-learn RUN-NONINTERACTIVE image layer
-                                             "balanced" "" "layer" "" "" FALSE TRUE))))
+  (let ((image (load-photo photo)))
     (export image (string-append folder "/before.png"))
-    (plug-in-sparse-denoise RUN-NONINTERACTIVE image layer "balanced" 1.0 "")
-    (export image (string-append folder "/after.png"))
-    (export (enlarge filters) (string-append folder "/filters.png"))))
+    (let* ((layer (if gimp-2? (only-layer image) (vector (only-layer image))))
+           (filters (car (plug-in-sparse-learn RUN-NONINTERACTIVE image layer
+                                               "balanced" "" "layer" "" "" FALSE TRUE))))
+      (plug-in-sparse-denoise RUN-NONINTERACTIVE image layer "balanced" 1.0 "")
+      (export image (string-append folder "/after.png"))
+      (export (enlarge filters) (string-append folder "/filters.png")))))
