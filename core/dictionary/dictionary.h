@@ -15,8 +15,8 @@ SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep);
 /* Learns from one-plane SdPlanes. Starts from `start`, or if that is NULL from the nearest of the
  * shipped dictionaries. `watch` may be NULL. */
 SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
-                           const SdSettings *settings, gboolean to_keep, SdWatchFunc watch,
-                           const SdJob *job, GError **error);
+                           const SdSettings *settings, SdWatchFunc watch, const SdJob *job,
+                           GError **error);
 
 /* The filter count at which ℓ0,∞ levels off on these windows, or 0 on error. */
 int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *settings,

@@ -72,8 +72,8 @@ static SdModel *shipped_start(int size, int count, GError **error)
 }
 
 SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
-                           const SdSettings *settings, G_GNUC_UNUSED gboolean to_keep,
-                           SdWatchFunc watch, const SdJob *job, GError **error)
+                           const SdSettings *settings, SdWatchFunc watch, const SdJob *job,
+                           GError **error)
 {
     g_autoptr(SdModel) first =
         start ? sd_filters_resize(start, start->size, start->count)

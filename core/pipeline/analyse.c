@@ -114,7 +114,7 @@ static gboolean find_dictionary(SdAnalysis *analysis, const SdImage *image, cons
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
     if (sd_sample_pilot(image, analysis, plan.side, plan.count, windows, job, error))
         analysis->dictionary =
-            sd_dictionary_fit(windows, NULL, &preset->settings, FALSE, NULL, job, error);
+            sd_dictionary_fit(windows, NULL, &preset->settings, NULL, job, error);
     return analysis->dictionary != NULL;
 }
 

@@ -53,7 +53,7 @@ SdModel *sd_learn(const SdImage *images, int count, const SdPreset *preset, SdWa
                    dictionary ? sd_dictionary_plan(settings, TRUE) : TRANSFORM_PLAN, job, error);
     if (!windows)
         return NULL;
-    return dictionary ? sd_dictionary_fit(windows, preset->model, settings, TRUE, watch, job, error)
+    return dictionary ? sd_dictionary_fit(windows, preset->model, settings, watch, job, error)
                       : sd_transform_fit(windows, NULL, preset->model, settings, watch, job, error);
 }
 
