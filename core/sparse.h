@@ -180,6 +180,8 @@ gboolean sd_preset_export(const SdPreset *preset, const char *path, GError **err
 
 /* The shipped presets in menu order, then the user's, sorted. */
 GStrv sd_preset_names(void);
+/* Whether sd_preset_save() would take this name. */
+gboolean sd_preset_check_name(const char *name, GError **error);
 /* These three act on the user's presets and refuse a shipped name. Saving replaces a preset of
  * that name; renaming does not. */
 gboolean sd_preset_save(const SdPreset *preset, const char *name, GError **error);

@@ -192,6 +192,11 @@ SdPreset *sd_preset_load(const char *name_or_path, GError **error)
     return preset;
 }
 
+gboolean sd_preset_check_name(const char *name, GError **error)
+{
+    return check_name(&presets, name, error);
+}
+
 gboolean sd_preset_save(const SdPreset *preset, const char *name, GError **error)
 {
     g_autofree char *path = path_to_save(&presets, name, error);
