@@ -1,0 +1,15 @@
+pictures = static_library('pictures', 'picture.c', dependencies: core)
+
+# The suite "core" runs again under the sanitizers. The others measure errors on larger pictures.
+foreach name, suite : {
+  'content': 'pixels', 'geometry': 'pixels', 'values': 'pixels',
+  'failures': 'core', 'properties': 'core',
+}
+  program = executable(
+    'test-pixels-' + name, 'test-' + name + '.c',
+    link_with: pictures,
+    link_args: name == 'failures' ? ['-Wl,--wrap=g_try_malloc_n'] : [],
+    dependencies: core,
+  )
+  test('pixels-' + name, program, protocol: 'tap', suite: suite, timeout: 300)
+endforeach
