@@ -22,12 +22,15 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+# -O3 whatever a packager chose: the kernels count on their loops being unrolled and vectorised.
+# With a sanitizer's checks in those loops, it would take minutes to compile.
+kernel_level = get_option('b_sanitize') == 'none' ? '-O3' : '-O1'
+
 kernels = []
 foreach name, flags : instruction_sets
-  # -O3 whatever a packager chose: the kernels count on their loops being unrolled and vectorised.
   kernels += static_library(
     'kernels-' + name, kernel_sources,
-    c_args: flags + ['-DSD_ISA=' + name, '-O3', '-ffp-contract=fast', '-fno-math-errno',
+    c_args: flags + ['-DSD_ISA=' + name, kernel_level, '-ffp-contract=fast', '-fno-math-errno',
                      '-fno-trapping-math'],
     include_directories: core_include,
     dependencies: core_libraries,
