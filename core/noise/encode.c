@@ -92,5 +92,26 @@ static void from_opponent(const SdEncoding *encoding, SdPlanes *planes)
     }
 }
 
+static void mark(const SdEncoding *encoding, SdPlanes *planes)
+{
+    const int channels = encoding->channels, size = planes->rect.height * planes->stride;
+    for (int y = 0; y < planes->rect.height; y++)
+        for (int x = 0; x < planes->rect.width; x += LANES) {
+            float *pixels = planes->data + y * planes->stride + x;
+            const int down = y + 1 < planes->rect.height ? planes->stride : 0;
+            IntVec clipped = {0}, same_below = ~clipped;
+            IntVec same_right = (IntVec){LANE_NUMBERS} + x + 1 < planes->rect.width;
+            for (int c = 0; c < channels; c++) {
+                const Vec value = vec_load(pixels + c * size);
+                clipped -= (value <= encoding->floor) | (value >= encoding->ceiling);
+                same_right &= value == vec_load(pixels + c * size + 1);
+                same_below &= value == vec_load(pixels + c * size + down);
+            }
+            vec_store(pixels + channels * size, __builtin_convertvector(clipped, Vec) / (float)channels);
+            vec_store(pixels + (channels + 1) * size,
+                      -0.5f * __builtin_convertvector(same_right + same_below, Vec));
+        }
+}
+
 SD_DEFINE_KERNELS(SdEncodingKernels, sd_encoding_kernels) = {to_perceptual, from_perceptual,
-                                                             to_opponent, from_opponent};
+                                                             to_opponent, from_opponent, mark};

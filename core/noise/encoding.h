@@ -18,6 +18,9 @@ typedef struct {
 /* Finds the scale and the clipping of windows of the image's own channels. */
 SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows);
 
+/* What a step of 1 in our values is on the image's own perceptual scale. */
+double sd_encoding_unit(const SdEncoding *encoding);
+
 /* Each works in place, on the first `channels` planes. */
 typedef struct {
     /* Makes every channel of a pixel NaN if one is not finite or is absurdly large, or if a further
@@ -27,5 +30,8 @@ typedef struct {
     /* White noise of variance σ² in each channel has σ²/3 in each of these planes. */
     void (*to_opponent)(const SdEncoding *encoding, SdPlanes *planes);
     void (*from_opponent)(const SdEncoding *encoding, SdPlanes *planes);
+/* Fills two more planes from perceptual channels: the share of a pixel's channels that are
+     * clipped, and the share of its neighbours to the right and below that repeat it. */
+    void (*mark)(const SdEncoding *encoding, SdPlanes *planes);
 } SdEncodingKernels;
 SD_DECLARE_KERNELS(SdEncodingKernels, sd_encoding_kernels)

@@ -14,6 +14,11 @@ typedef struct {
     float variance[SD_SPECTRUM_BINS];
 } SdSpectrum;
 
+/* The mean of the bins whose two frequencies add up to between `lowest` and `highest`. */
+float sd_spectrum_band(const SdSpectrum *spectrum, int lowest, int highest);
+/* 1 for white noise; n where the noise fills one bin in n. */
+float sd_spectrum_peakedness(const SdSpectrum *spectrum);
+
 /* What a sample at `position` adds to coefficient `frequency` of the orthonormal DCT. */
 float sd_dct_weight(int frequency, int position, int side);
 
@@ -43,15 +48,18 @@ struct SdNoise {
 
 /* What to measure on: this many windows at most, each this many pixels a side. */
 #define SD_NOISE_WINDOW_SIDE 160
-#define SD_NOISE_WINDOW_COUNT 63
+#define SD_NOISE_WINDOW_COUNT 48
 
 /* No noise at all. */
 SdNoise *sd_noise_new(const SdEncoding *encoding);
-/* White noise of `sigma` on the 0–255 scale. */
-SdNoise *sd_noise_stated(const SdEncoding *encoding, double sigma);
-/* The windows hold luma and chroma with no tilt. */
+/* White noise of `sigma` on the 0–255 scale, or what is measured. The windows hold perceptual
+ * channels. */
+SdNoise *sd_noise_stated(const SdEncoding *encoding, const GPtrArray *windows, double sigma);
 SdNoise *sd_noise_measure(const SdEncoding *encoding, const GPtrArray *windows, const SdJob *job,
                           GError **error);
+
+/* Makes it white noise of these variances before clipping. */
+void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES]);
 
 float sd_noise_gain(const SdNoise *noise, float luma);
 /* A pixel's variance in one plane at one scale, where the gain is 1. */

@@ -3,9 +3,8 @@
 
 #include <math.h>
 
-enum {
-    WHITE_LEVELS = 3
-};
+static const int WHITE_LEVELS = 4;
+static const float CLIP_GAIN = 1;
 
 SdNoise *sd_noise_new(const SdEncoding *encoding)
 {
@@ -27,20 +26,53 @@ void sd_noise_unref(SdNoise *noise)
     g_atomic_rc_box_release(noise);
 }
 
-SdNoise *sd_noise_stated(const SdEncoding *encoding, double sigma)
+static gboolean has_chroma(const GPtrArray *windows)
 {
+    for (guint i = 0; i < windows->len; i++) {
+        const SdPlanes *window = windows->pdata[i];
+        for (int y = window->rect.y; y < window->rect.y + window->rect.height; y++)
+            for (int c = 1; c < 3; c++)
+                if (memcmp(sd_planes_at(window, 0, window->rect.x, y),
+                           sd_planes_at(window, c, window->rect.x, y), sizeof(float) * window->rect.width))
+                    return TRUE;
+    }
+    return FALSE;
+}
+
+SdNoise *sd_noise_stated(const SdEncoding *encoding, const GPtrArray *windows, double sigma)
+{
+    const double deviation = MIN(sigma / 255 / sd_encoding_unit(encoding), 1e3);
+    const float variance = (float)(deviation * deviation);
+    /* In a grey picture stored as RGB, the three channels have one and the same noise. */
+    const float grey[] = {variance, 0, 0}, colour[] = {variance / 3, variance / 3, variance / 3};
     SdNoise *noise = sd_noise_new(encoding);
-    /* Scaling linear light scales its curve by about this power. */
-    const double scale = encoding->linear ? pow(encoding->scale, 1 / 2.4) : encoding->scale;
-    const float deviation = (float)MIN(sigma / 255 / scale, 1e3);
-    noise->levels = WHITE_LEVELS;
-    noise->clipped_sigma[0] = noise->clipped_sigma[1] = deviation;
-    for (int level = 0; level < noise->levels; level++)
-        for (int plane = 0; plane < encoding->channels; plane++)
-            for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
-                noise->spectra[level][plane].variance[bin] =
-                    deviation * deviation / (float)(encoding->channels << 2 * level);
+    sd_noise_set_white(noise, encoding->channels == 3 && has_chroma(windows) ? colour : grey);
     return noise;
+}
+
+/* The share of its variance that noise keeps when the clipped mean is `distance` σ from the limit.
+ * This curve is within 0.03 of the truth, which has no closed form. */
+static float unclipped_share(float distance)
+{
+    return MAX(1 - expf(-1.25f * powf(MAX(distance, 0), 1.15f)), 0.1f);
+}
+
+void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES])
+{
+    noise->levels = WHITE_LEVELS;
+    for (int level = 0; level < noise->levels; level++)
+        for (int plane = 0; plane < noise->encoding.channels; plane++)
+            for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
+                noise->spectra[level][plane].variance[bin] = variances[plane] / (float)(1 << 2 * level);
+
+
+    const float sigma = sqrtf(sd_noise_channel_variance(noise)) + 1e-12f;
+    noise->clipped_sigma[0] = noise->clipped_sigma[1] = sigma;
+    for (int step = 0; step < SD_GAIN_STEPS; step++) {
+        const float luma = (float)step / (SD_GAIN_STEPS - 1);
+        noise->gain[step] = powf(unclipped_share((luma - noise->encoding.floor) / sigma) *
+                            unclipped_share((noise->encoding.ceiling - luma) / sigma), CLIP_GAIN);
+    }
 }
 
 float sd_noise_gain(const SdNoise *noise, float luma)

@@ -91,3 +91,9 @@ SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows)
     encoding.ceiling = clipping_point(&encoding, &tally, tally.highest, -1);
     return encoding;
 }
+
+double sd_encoding_unit(const SdEncoding *encoding)
+{
+    /* Scaling linear light scales its curve by about this power. */
+    return encoding->linear ? pow(encoding->scale, 1 / 2.4) : encoding->scale;
+}

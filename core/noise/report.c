@@ -11,8 +11,7 @@ enum {
 /* From our values to the image's own, in 255ths. */
 static double unit(const SdNoise *noise)
 {
-    const SdEncoding *encoding = &noise->encoding;
-    return 255 * (encoding->linear ? pow(encoding->scale, 1 / 2.4) : encoding->scale);
+    return 255 * sd_encoding_unit(&noise->encoding);
 }
 
 /* Scaled so that white noise of σ in each channel reads σ, in luma and in chroma. */

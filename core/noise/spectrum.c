@@ -15,6 +15,27 @@ float sd_dct_weight(int frequency, int position, int side)
                    cos(G_PI * frequency * (2 * position + 1) / (2 * side)));
 }
 
+float sd_spectrum_band(const SdSpectrum *spectrum, int lowest, int highest)
+{
+    float sum = 0, count = 0;
+    for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
+        if (bin / SIDE + bin % SIDE >= lowest && bin / SIDE + bin % SIDE <= highest) {
+            sum += spectrum->variance[bin];
+            count++;
+        }
+    return sum / count;
+}
+
+float sd_spectrum_peakedness(const SdSpectrum *spectrum)
+{
+    double sum = 0, squares = 0;
+    for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
+        sum += spectrum->variance[bin];
+        squares += (double)spectrum->variance[bin] * spectrum->variance[bin];
+    }
+    return sum > 0 ? (float)(SD_SPECTRUM_BINS * squares / (sum * sum)) : 1;
+}
+
 /* Bin k is centred on k/16 cycles a pixel. */
 float sd_spectrum_at(const SdSpectrum *spectrum, float across, float down)
 {

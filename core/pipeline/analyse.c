@@ -52,7 +52,7 @@ static SdNoise *brought_noise(const SdImage *image, SdNoise *noise, GError **err
     return NULL;
 }
 
-/* Leaves the windows in luma and chroma. `preset` may be NULL. */
+/* Leaves the windows perceptual. `preset` may be NULL. */
 static SdNoise *find_noise(const SdImage *image, const SdPreset *preset, const GPtrArray *windows,
                            const SdJob *job, GError **error)
 {
@@ -63,13 +63,11 @@ static SdNoise *find_noise(const SdImage *image, const SdPreset *preset, const G
         return NULL;
 
     const SdEncoding encoding = noise ? noise->encoding : sd_encoding_find(image, windows);
-    for (guint i = 0; i < windows->len; i++) {
+    for (guint i = 0; i < windows->len; i++)
         sd_encoding_kernels()->to_perceptual(&encoding, windows->pdata[i]);
-        sd_encoding_kernels()->to_opponent(&encoding, windows->pdata[i]);
-    }
     if (noise)
         return noise;
-    return sigma > 0 ? sd_noise_stated(&encoding, sigma)
+    return sigma > 0 ? sd_noise_stated(&encoding, windows, sigma)
                      : sd_noise_measure(&encoding, windows, job, error);
 }
 
@@ -95,6 +93,8 @@ static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, c
     }
     if (settings.learn_iterations == 0 && settings.patch_size == SD_SPECTRUM_SIDE)
         return TRUE;
+    for (guint i = 0; i < windows->len; i++)
+        sd_encoding_kernels()->to_opponent(&analysis->noise->encoding, windows->pdata[i]);
     const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
     analysis->transform = sd_transform_fit(
         windows, &analysis->noise->spectra[0][0], NULL, &settings, NULL,

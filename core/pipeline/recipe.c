@@ -6,16 +6,18 @@
 
 #include <math.h>
 
-/* Each coarser scale is treated this much more gently, since the finer ones have worked on it. */
-static const float SCALE_EASING = 0.85f;
-static const int GROUPED_LEVELS = 2;
-static const int GUIDE = 1;
-static const int HARD_GROUP = 1;
-static const int HARD_STEP = 0;
-static const int HARD_RADIUS = 0;
-static const int LEARNED_LEVELS = 1;
+/* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
+static const float COARSE_PEAKEDNESS = 1.2f;
 /* Keeps a plane with no noise, or a strength of 0, from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
+/* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
+ * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins. */
+static const float LEFT_LUMA = 0.4f;
+static const float LEFT_CHROMA = 0.5f;
+static const float LEFT_WIDTH = 2;
+static const float LEFT_FLOOR = 0.01f;
+static const float SCALE_EASING = 1;
+static const int COARSE_STEP = 1;
 
 typedef struct {
     SdChain *chain;
@@ -40,52 +42,55 @@ static SdStage *add_merged(const Recipe *recipe, SdStage *fine, SdStage *coarse)
                                   .run = sd_scale_kernels()->merge});
 }
 
-static void set_spectra(const SdTreatment *treatment, SdNoisyImage *image)
+/* `leftover` asks for the noise that the finer scale's passes have left, not the image's own. */
+static void set_spectra(const SdTreatment *treatment, SdNoisyImage *image, gboolean leftover)
 {
     const SdNoise *noise = treatment->noise;
     const int level = image->noisy->level;
     for (int plane = 0; plane < image->noisy->planes; plane++) {
-        const float factor = treatment->strength[plane > 0] * noise->firmness[plane > 0] *
-                             powf(SCALE_EASING, (float)level);
-        for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
+        const float factor = treatment->strength[plane > 0] * noise->firmness[plane > 0] * (level ? SCALE_EASING : 1);
+        for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
+            const int u = bin % SD_SPECTRUM_SIDE, v = bin / SD_SPECTRUM_SIDE;
+            const float left = (plane ? LEFT_CHROMA : LEFT_LUMA) *
+                               (LEFT_FLOOR + expf((float)-(u * u + v * v) / (LEFT_WIDTH * LEFT_WIDTH)));
             image->spectra[plane].variance[bin] =
-                factor * factor * noise->spectra[level][plane].variance[bin] + LEAST_VARIANCE;
+                (leftover ? left : 1) * factor * factor * noise->spectra[level][plane].variance[bin] +
+                LEAST_VARIANCE;
+        }
     }
 }
 
-static SdStage *add_groups(const Recipe *recipe, const SdPass *pass)
+static SdStage *add_pass(const Recipe *recipe, const SdPass *pass, gboolean grouped)
 {
     const SdSettings *settings = recipe->settings;
+    if (!grouped)
+        return sd_chain_add(recipe->chain, sd_sliding_stage(pass, settings->spacing));
     SdStage *sums = sd_chain_add(
-        recipe->chain,
-        sd_group_stage(pass, !pass->pilot && HARD_STEP ? HARD_STEP : settings->group_step,
-                       !pass->pilot && HARD_RADIUS ? HARD_RADIUS : settings->search_radius));
-    return sd_chain_add(recipe->chain, sd_average_stage(sums));
+        recipe->chain, sd_group_stage(pass, settings->group_step + (pass->image->noisy->level ? COARSE_STEP : 0), settings->search_radius));
+    return sd_chain_add(recipe->chain, sd_average_stage(pass, sums));
 }
 
 /* Single patches, then groups of them, then refinement with each result as the next one's pilot. */
-static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *image)
+static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *image, gboolean leftover)
 {
     const SdSettings *settings = recipe->settings;
     const int level = image->noisy->level;
-    const gboolean grouped = settings->group_step > 0 && level < GROUPED_LEVELS;
+    const gboolean grouped = settings->group_step > 0 && !leftover;
+    const int refinements = level == 0 ? settings->refinements : MIN(settings->refinements, 1);
     SdPass pass = {.image = image,
                    .bounds = sd_chain_bounds(recipe->chain, level),
-                   .transform = level < LEARNED_LEVELS ? recipe->analysis->transform : NULL};
+                   .transform = level == 0 ? recipe->analysis->transform : NULL};
 
-    SdStage *estimate = sd_chain_add(recipe->chain, sd_sliding_stage(&pass, settings->spacing));
-    if (grouped && HARD_GROUP) {
-        pass.guide = GUIDE ? estimate : image->noisy;
-        estimate = add_groups(recipe, &pass);
+    pass.estimate = add_pass(recipe, &pass, FALSE);
+    if (grouped) {
+        /* As a pilot, chroma from single patches is the better one. */
+        pass.luma_only = refinements > 0;
+        pass.estimate = add_pass(recipe, &pass, TRUE);
+        pass.luma_only = FALSE;
     }
-    const int rounds = level == 0 ? settings->refinements : MIN(settings->refinements, 1);
-    for (; pass.round < rounds; pass.round++) {
-        pass.pilot = estimate;
-        estimate = grouped
-                       ? add_groups(recipe, &pass)
-                       : sd_chain_add(recipe->chain, sd_sliding_stage(&pass, settings->spacing));
-    }
-    return estimate;
+    for (pass.refinement = 1; pass.refinement <= refinements; pass.refinement++)
+        pass.estimate = add_pass(recipe, &pass, grouped);
+    return pass.estimate;
 }
 
 static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdStage *pilot,
@@ -101,16 +106,21 @@ static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdSta
                : NULL;
 }
 
-/* Denoises each coarser scale, and merges them into `finest` from the coarsest up. */
+/* Denoises each coarser scale, and merges them into `finest` from the coarsest up. While the noise
+ * is coarse, a scale starts afresh from the noisy image, and so sees that noise at its own size.
+ * After that, a scale takes the result of the one before, and only clears what that left. */
 static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdStage *finest)
 {
+    const SdNoise *noise = recipe->analysis->noise;
     SdStage *results[SD_MAX_LEVELS] = {finest};
+    gboolean leftover = FALSE;
     int level = 0;
-    while (level + 1 < recipe->analysis->noise->levels) {
-        image.noisy = add_halved(recipe, image.noisy);
+    for (; level + 1 < noise->levels; level++) {
+        leftover |= sd_spectrum_peakedness(&noise->spectra[level][0]) < COARSE_PEAKEDNESS * (float)(1 << level);
+        image.noisy = add_halved(recipe, leftover ? results[level] : image.noisy);
         image.gain = add_halved(recipe, image.gain);
-        set_spectra(recipe->treatment, &image);
-        results[++level] = add_transform_passes(recipe, &image);
+        set_spectra(recipe->treatment, &image, leftover);
+        results[level + 1] = add_transform_passes(recipe, &image, leftover);
     }
     for (; level > 0; level--)
         results[level - 1] = add_merged(recipe, results[level - 1], results[level]);
@@ -175,9 +185,9 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                                                {{noisy.noisy, SD_GAIN_MARGIN}},
                                                .run = sd_scale_kernels()->gain,
                                                .data = treatment});
-    set_spectra(treatment, &noisy);
+    set_spectra(treatment, &noisy, FALSE);
 
-    SdStage *finest = add_transform_passes(&recipe, &noisy);
+    SdStage *finest = add_transform_passes(&recipe, &noisy, FALSE);
     if (pilot_only) {
         add_copy(chain, finest, 1);
         return g_steal_pointer(&chain);

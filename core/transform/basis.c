@@ -121,6 +121,10 @@ void sd_basis_init(SdBasis *basis, const SdModel *transform, const SdSpectrum *s
         take_transform(basis, transform, spectrum);
     else
         memcpy(basis->variance, spectrum->variance, sizeof spectrum->variance);
+    for (int i = 0; i < area; i++) {
+        basis->precision[i] = 1 / basis->variance[i];
+        basis->whitening[i] = sqrtf(basis->precision[i]);
+    }
 }
 
 void sd_basis_clear(SdBasis *basis)

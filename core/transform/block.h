@@ -148,14 +148,21 @@ INLINE void block_threshold(const SdBasis *basis, float *block, float *spare, in
         block_dct(spare, block, width, TRUE);
 }
 
-/* Where luma has an edge, chroma is likely to have one: this share of luma's energy counts. */
-static const float LUMA_IN_CHROMA = 0.05f;
+/* Within a patch, chroma mostly rises and falls with luma, which is the cleaner. So chroma is
+ * denoised as slope × luma and a remainder. This is the reciprocal of the slope's prior variance. */
+static const float SLOPE_PRIOR = 20;
 
-/* The signal's energy in a coefficient, as the pilot suggests it. `luma` is NULL for luma itself.
- */
-INLINE Vec pilot_energy(const float *pilot, const float *luma, int at)
+/* Adds to the least-squares terms of that slope, for one vector of DCT patches. A patch's mean
+ * counts only in the lanes of `with_mean`. */
+INLINE void add_slope_terms(const SdBasis *basis, const float *chroma, const float *luma, int width,
+                            IntVec with_mean, Vec *product, Vec *square)
 {
-    const Vec own = vec_load(pilot + at);
-    return luma ? own * own + LUMA_IN_CHROMA * vec_load(luma + at) * vec_load(luma + at)
-                : own * own;
+    _Pragma("GCC unroll 4")
+    for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
+        const Vec value = vec_load(luma + bin * width);
+        const Vec weighted = bin ? value * basis->precision[bin]
+                                 : vec_select(with_mean, value * basis->precision[0], (Vec){0});
+        *product += weighted * vec_load(chroma + bin * width);
+        *square += weighted * value;
+    }
 }

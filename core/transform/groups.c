@@ -11,7 +11,15 @@ enum {
 };
 
 /* In standard deviations. */
-static const float GROUP_THRESHOLD = 2.8f;
+
+static const float GROUP_THRESHOLD = 2.6f;
+/* Patches are matched on the last estimate with this share of what it removed put back: on the
+ * estimate alone, a group would only confirm that estimate's errors. */
+static const float FIRST_GUIDE_RESIDUAL = 0.45f;
+static const float GUIDE_RESIDUAL = 0.35f;
+/* Later rounds denoise that very mixture. Its noise is what was put back and what the estimate
+ * still held: this many times the former. */
+static const float LATER_NOISE = 2.0f;
 
 /* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
 INLINE void haar(Vec *values, int count, gboolean inverse)
@@ -92,6 +100,7 @@ typedef struct {
     float block[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
     float spare[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
     float luma[SD_SPECTRUM_BINS * SD_MAX_GROUP] ALIGNED;
+
 } Scratch;
 
 INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
@@ -105,6 +114,7 @@ INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const S
         load_group(in[SD_IN_NOISY], plane, group, FIRST_GROUP, side, scratch->patches,
                    scratch->block);
         block_threshold(basis, scratch->block, scratch->spare, FIRST_GROUP, limit, 1, passed);
+ 
         Vec through = {0};
         for (int lane = 0; lane < FIRST_GROUP; lane += LANES)
             through += vec_load(passed + lane);
@@ -118,25 +128,33 @@ static void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPo
 {
     for (int plane = 0; plane < plan->planes; plane++) {
         const SdBasis *basis = &plan->bases[plane];
-        float *pilot = plane == 0 ? scratch->luma : scratch->spare;
-        for (int i = 0; i < 2; i++) {
-            float *block = i ? pilot : scratch->block;
-            load_group(in[i ? SD_IN_ESTIMATE : SD_IN_NOISY], plane, group, SD_MAX_GROUP,
-                       SD_DCT_SIDE, scratch->patches, block);
-            block_dct(block, block, SD_MAX_GROUP, FALSE);
-        }
-        const float passed = refine_block(basis, scratch->block, pilot,
-                                          plane == 0 ? NULL : scratch->luma, gain, plan->round);
-        block_dct(scratch->block, scratch->block, SD_MAX_GROUP, TRUE);
-        add_group(out, plane, group, SD_MAX_GROUP, SD_DCT_SIDE, basis, 1 / passed, scratch->patches,
+        float *const blocks[] = {[SD_IN_NOISY] = scratch->block, [SD_IN_ESTIMATE] = scratch->spare};
+        for (int input = 0; input < (int)G_N_ELEMENTS(blocks); input++)
+            if (blocks[input]) {
+                load_group(in[input], plane, group, GROUP, SD_DCT_SIDE, scratch->patches, blocks[input]);
+                block_dct(blocks[input], blocks[input], GROUP, FALSE);
+            }
+        float *result = plane == 0 ? scratch->luma : scratch->patches;
+        const float weight = refine_block(basis, scratch->block, scratch->spare,
+                                          plane == 0 ? NULL : scratch->luma, gain, result);
+        block_dct(result, scratch->block, GROUP, TRUE);
+        add_group(out, plane, group, GROUP, SD_DCT_SIDE, basis, weight, scratch->patches,
                   scratch->block);
     }
 }
 
+/* estimate + share·(noisy − estimate), in as many planes as `out` has. */
+static void mix(SdPlanes *const *in, float share, SdPlanes *out)
+{
+    const float *noisy = in[SD_IN_NOISY]->data, *estimate = in[SD_IN_ESTIMATE]->data;
+    for (int at = 0; at < out->count * out->rect.height * out->stride; at += LANES)
+        vec_store(out->data + at,
+                  (1 - share) * vec_load(estimate + at) + share * vec_load(noisy + at));
+}
+
 /* A tile takes the references whose grid point lies in it. The last of a row or column is moved
  * back inside the image. */
-static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out,
-                    G_GNUC_UNUSED GError **error)
+static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
     const SdPassPlan *plan = data;
     const int side = plan->bases[0].side, step = plan->step;
@@ -144,6 +162,14 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out,
     const SdPoint last = {plan->corners.x + plan->corners.width - 1,
                           plan->corners.y + plan->corners.height - 1};
     const SdMatchKernels *matcher = sd_match_kernels();
+    const float residual = plan->refinement ? GUIDE_RESIDUAL : FIRST_GUIDE_RESIDUAL;
+    const float noise_left = plan->refinement > 1 ? LATER_NOISE * residual * residual : 1;
+    g_autoptr(SdPlanes) guide = sd_planes_new(in[SD_IN_NOISY]->rect, 1, error);
+    if (!guide)
+        return FALSE;
+    mix(in, residual, guide);
+    if (plan->refinement > 1)
+        mix(in, residual, in[SD_IN_NOISY]);
     Scratch scratch = {0};
     SdPoint group[SD_MAX_GROUP];
 
@@ -151,11 +177,10 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out,
         for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + step);
              x += step) {
             const SdPoint corner = {MIN(x, last.x), MIN(y, last.y)};
-            const float gain =
-                *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
-            matcher->match(plan, in[SD_IN_ESTIMATE], corner,
-                           plan->has_pilot ? SD_MAX_GROUP : FIRST_GROUP, group);
-            if (plan->has_pilot)
+            const float gain = noise_left * *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
+            matcher->match(plan, guide, corner,
+                           plan->refinement ? SD_MAX_GROUP : FIRST_GROUP, group);
+            if (plan->refinement)
                 refine_group(plan, in, group, gain, &scratch, out);
             else if (side == SD_DCT_SIDE)
                 threshold_group(plan, in, group, SD_DCT_SIDE, gain, &scratch, out);
@@ -165,7 +190,8 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out,
     return TRUE;
 }
 
-/* Spreads each patch's weight from its corner over its window, and divides the sums by that. */
+/* Spreads each patch's weight from its corner over its window, and divides the sums by that.
+ * Planes that the pass left alone come from the second input. */
 static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
     const SdPassPlan *plan = data;
@@ -176,7 +202,9 @@ static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GE
     if (!columns)
         return FALSE;
 
-    for (int plane = 0; plane < out->count; plane++)
+    for (int plane = plan->planes; plane < out->count; plane++)
+        sd_planes_copy(out, plane, in[1], plane);
+    for (int plane = 0; plane < plan->planes; plane++)
         for (int y = rect.y; y < rect.y + rect.height; y++) {
             /* No patch begins outside the image, whatever the mirrored margin holds. */
             memset(columns, 0, sizeof(float) * (width + 2 * LANES));
@@ -184,7 +212,7 @@ static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GE
                 Vec total = {0};
                 for (int up = 0; up < basis->side && up <= y; up++)
                     total += basis->taper[up] *
-                             vec_load(sd_planes_at(in[0], out->count + plane, left + x, y - up));
+                             vec_load(sd_planes_at(in[0], plan->planes + plane, left + x, y - up));
                 vec_store(columns + x, total);
             }
             for (int x = rect.x; x < rect.x + rect.width; x += LANES) {

@@ -11,14 +11,13 @@
 enum {
     SD_IN_NOISY,
     SD_IN_GAIN,
-    SD_IN_ESTIMATE, /* the pilot, or else the guide */
+    SD_IN_ESTIMATE,
 };
 
 typedef struct {
     int planes;
     SdBasis bases[SD_MAX_PLANES]; /* all of one side */
-    gboolean has_pilot;
-    int round;
+    int refinement;
     int spacing;      /* single patches */
     int step, radius; /* groups */
     SdRect corners;   /* where a group's patches may have their top left pixel */

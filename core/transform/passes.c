@@ -18,11 +18,10 @@ static void free_plan(gpointer data)
 static SdPassPlan *new_plan(const SdPass *pass)
 {
     SdPassPlan *plan = g_new0(SdPassPlan, 1);
-    plan->planes = pass->image->noisy->planes;
-    plan->has_pilot = pass->pilot != NULL;
-    plan->round = pass->round;
+    plan->planes = pass->luma_only ? 1 : pass->image->noisy->planes;
+    plan->refinement = pass->refinement;
 
-    const SdModel *luma = pass->pilot ? NULL : pass->transform;
+    const SdModel *luma = pass->refinement ? NULL : pass->transform;
     /* Chroma gains nothing from a learned transform, but its patches must be as large as luma's. */
     g_autoptr(SdModel) chroma =
         luma && luma->size != SD_DCT_SIDE ? sd_transform_dct(luma->size) : NULL;
@@ -40,7 +39,7 @@ static SdStage new_stage(const SdPass *pass, SdPassPlan *plan, int margin, SdSta
         .planes = plan->planes,
         .inputs = {[SD_IN_NOISY] = {image->noisy, margin},
                    [SD_IN_GAIN] = {image->gain, margin},
-                   [SD_IN_ESTIMATE] = {pass->pilot ? pass->pilot : pass->guide, margin}},
+                   [SD_IN_ESTIMATE] = {pass->estimate, margin}},
         .run = run,
         .data = plan,
         .free_data = free_plan,
@@ -72,13 +71,13 @@ SdStage sd_group_stage(const SdPass *pass, int step, int radius)
     return stage;
 }
 
-SdStage sd_average_stage(SdStage *sums)
+SdStage sd_average_stage(const SdPass *pass, SdStage *sums)
 {
     const SdPassPlan *plan = sums->data;
     return (SdStage){
         .level = sums->level,
-        .planes = plan->planes,
-        .inputs = {{sums, plan->bases[0].side - 1}},
+        .planes = pass->estimate->planes,
+        .inputs = {{sums, plan->bases[0].side - 1}, {pass->luma_only ? pass->estimate : NULL, 0}},
         .run = sd_group_kernels()->average,
         .data = sums->data,
     };

@@ -1,25 +1,26 @@
-/* For groups.c: estimates a group's coefficients from the noisy ones and a pilot's. */
+/* For groups.c: estimates a group's coefficients from the noisy ones and a pilot's.
+ *
+ * Lane 0 holds the group's mean patch, which gets a Wiener filter. How the patches differ from it is
+ * a ridge regression among the pilot's: X̂ = YΘ, with Θ = (PᵀP + nσ²I)⁻¹PᵀP. */
 #pragma once
 
 #include "transform/block.h"
 #include "transform/kernels.h"
 
-enum {
-    GROUP = SD_MAX_GROUP,
-    GROUP_VECTORS = GROUP / LANES
-};
+enum { BINS = SD_SPECTRUM_BINS, GROUP = SD_MAX_GROUP, GROUP_VECTORS = GROUP / LANES };
 
-static const float WIENER_NOISE = 0.8f;
-static const float RIDGE_NOISE = 0.7f;
-static const float RIDGE_SHARE = 0.5f;
-static const float ROW_NOISE = 0.0f;
-static const float LATER_RESIDUAL = 1.0f;
-static const float LATER_WIENER = 1.0f;
-static const float LATER_RIDGE = 1.0f;
-static const float LATER_SHARE = 0.5f;
-static const float CASCADE = 0.0f;
-static const float WEIGHT_POWER = 1.0f;
-static const float ROW_WEIGHT = 0.0f;
+/* The noise terms, as shares of the variance. */
+static const float MEAN_NOISE = 0.8f;
+static const float RIDGE_NOISE = 0.6f;
+/* How far Θ's eigenvalues are pushed towards 0 or 1, as a pilot's faint patterns are mostly noise. */
+static const float SHARPEN = 0.75f;
+static const int SQUARE = 0;
+static const float WEIGHT_POWER = 0.75f;
+
+INLINE IntVec is_lane(int first, int lane)
+{
+    return (IntVec){LANE_NUMBERS} + first == lane;
+}
 
 /* Inverts a symmetric positive definite matrix in place, by Gauss–Jordan elimination. */
 INLINE void invert(float *matrix)
@@ -29,7 +30,7 @@ INLINE void invert(float *matrix)
         Vec row[GROUP_VECTORS], keep[GROUP_VECTORS];
         UNROLL
         for (int v = 0; v < GROUP_VECTORS; v++) {
-            const IntVec at_pivot = (IntVec){LANE_NUMBERS} + v * LANES == pivot;
+            const IntVec at_pivot = is_lane(v * LANES, pivot);
             row[v] = reciprocal * vec_select(at_pivot, vec_fill(1),
                                              vec_load(matrix + pivot * GROUP + v * LANES));
             keep[v] = vec_select(at_pivot, (Vec){0}, vec_fill(1));
@@ -48,73 +49,84 @@ INLINE void invert(float *matrix)
     }
 }
 
-INLINE float refine_block(const SdBasis *basis, float *block, const float *pilot, const float *luma,
-                          float gain, int round)
+/* Θ, with each frequency weighed against its own noise. Row and column 0 come out as zeros. */
+INLINE void find_mixing(const SdBasis *basis, const float *pilot, float gain, float *mixing)
 {
-    enum {
-        BINS = SD_SPECTRUM_BINS
-    };
-    float whitened[BINS * GROUP] ALIGNED, gram[GROUP * GROUP] ALIGNED, ridge[BINS * GROUP] ALIGNED;
-    float row_energy[BINS];
-    const float wiener_noise = WIENER_NOISE * (round ? LATER_WIENER : 1);
-    const float ridge_noise = RIDGE_NOISE * (round ? LATER_RIDGE : 1);
-    const float ridge_share = round ? LATER_SHARE : RIDGE_SHARE;
-    const IntVec lanes = {LANE_NUMBERS};
-    float total_variance = 0, total_weight = 0;
+    float whitened[BINS * GROUP] ALIGNED;
+    Vec trace = {0};
+    for (int bin = 0; bin < BINS; bin++)
+        for (int lane = 0; lane < GROUP; lane += LANES) {
+            const Vec value = vec_select(is_lane(lane, 0), (Vec){0},
+                                         basis->whitening[bin] * vec_load(pilot + bin * GROUP + lane));
+            vec_store(whitened + bin * GROUP + lane, value);
+            trace += value * value;
+        }
+    block_multiply(mixing, GROUP, whitened, 1, GROUP, whitened, GROUP, NULL, BINS);
 
-    if (round)
-        for (int at = 0; at < BINS * GROUP; at += LANES)
-            vec_store(block + at, vec_load(pilot + at) + LATER_RESIDUAL * (vec_load(block + at) -
-                                                                           vec_load(pilot + at)));
-    for (int i = 0; i < BINS; i++) {
-        const float scale = 1 / __builtin_sqrtf(gain * basis->variance[i]);
-        Vec e = {0};
+    /* The second term keeps the condition within single precision. */
+    const float penalty = RIDGE_NOISE * BINS * gain + 1e-5f * vec_sum(trace);
+    for (int row = 0; row < GROUP; row++)
         for (int lane = 0; lane < GROUP; lane += LANES) {
-            Vec w =
-                vec_select(lanes + lane == 0, (Vec){0}, scale * vec_load(pilot + i * GROUP + lane));
-            e += w * w;
-            vec_store(whitened + i * GROUP + lane, w);
+            float *at = mixing + row * GROUP + lane;
+            vec_store(at, vec_load(at) * (1 / penalty) + vec_select(is_lane(lane, row), vec_fill(1), (Vec){0}));
         }
-        row_energy[i] = vec_sum(e);
-        total_weight += ROW_WEIGHT ? row_energy[i] / (row_energy[i] + ROW_WEIGHT) : 1;
-    }
-    block_multiply(gram, GROUP, whitened, 1, GROUP, whitened, GROUP, NULL, BINS);
-    float trace = 0;
-    for (int i = 0; i < GROUP; i++)
-        trace += gram[i * GROUP + i];
-    const float penalty = ridge_noise * total_weight + 1e-5f * trace + 1e-6f;
-    for (int i = 0; i < GROUP; i++)
-        gram[i * GROUP + i] += penalty;
-    invert(gram);
-    Vec squares = {0};
-    for (int i = 0; i < GROUP; i++)
+    invert(mixing);
+    for (int row = 0; row < GROUP; row++)
         for (int lane = 0; lane < GROUP; lane += LANES) {
-            const Vec theta = vec_select(lanes + lane == i, vec_fill(1), (Vec){0}) -
-                              penalty * vec_load(gram + i * GROUP + lane);
-            squares += theta * theta;
-            vec_store(gram + i * GROUP + lane, theta);
+            float *at = mixing + row * GROUP + lane;
+            vec_store(at, vec_select(is_lane(lane, row), vec_fill(1), (Vec){0}) - vec_load(at));
         }
-    const float ridge_passed = vec_sum(squares);
-    block_multiply(ridge, BINS, block, GROUP, 1, gram, GROUP, NULL, GROUP);
+}
 
-    Vec through = {0};
-    for (int i = 0; i < BINS; i++) {
-        const float variance = gain * basis->variance[i];
-        const float row_share =
-            (row_energy[i] + 1e-9f) / (row_energy[i] + 1e-9f + ROW_NOISE * ridge_passed);
-        total_variance += variance * row_share * row_share;
-        for (int lane = 0; lane < GROUP; lane += LANES) {
-            const int at = i * GROUP + lane;
-            const Vec r = row_share * vec_load(ridge + at);
-            Vec energy = pilot_energy(pilot, luma, at);
-            energy = vec_select(lanes + lane == 0, energy, energy + CASCADE * (r * r - energy));
-            Vec share = energy / (energy + wiener_noise * variance);
-            if (i == 0)
-                share = vec_select(lanes + lane == 0, vec_fill(1), share);
-            const Vec w = share * vec_load(block + at);
-            vec_store(block + at, vec_select(lanes + lane == 0, w, w + ridge_share * (r - w)));
-            through += share * share * variance;
-        }
+/* Moves Θ towards 3Θ² − 2Θ³, and returns ‖Θ‖². */
+INLINE float sharpen(float *mixing)
+{
+    float square[GROUP * GROUP] ALIGNED, cube[GROUP * GROUP] ALIGNED;
+    block_multiply(square, GROUP, mixing, 1, GROUP, mixing, GROUP, NULL, GROUP);
+    if (!SQUARE)
+    block_multiply(cube, GROUP, square, 1, GROUP, mixing, GROUP, NULL, GROUP);
+    Vec norm = {0};
+    for (int at = 0; at < GROUP * GROUP; at += LANES) {
+        const Vec value = (1 - SHARPEN) * vec_load(mixing + at) +
+                          SHARPEN * (SQUARE ? vec_load(square + at) : 3 * vec_load(square + at) - 2 * vec_load(cube + at));
+        vec_store(mixing + at, value);
+        norm += value * value;
     }
-    return __builtin_powf(vec_sum(through), WEIGHT_POWER);
+    return vec_sum(norm);
+}
+
+/* The one slope of chroma on luma that fits the whole group, its overall mean aside. */
+INLINE Vec group_slope(const SdBasis *basis, const float *chroma, const float *luma, float gain)
+{
+    Vec product = {0}, square = {0};
+    for (int lane = 0; lane < GROUP; lane += LANES)
+        add_slope_terms(basis, chroma + lane, luma + lane, GROUP, ~is_lane(lane, 0), &product, &square);
+    return vec_fill(vec_sum(product) / (vec_sum(square) + SLOPE_PRIOR * gain));
+}
+
+/* `luma` is the result for luma, or NULL while working on that. Overwrites `noisy` and `pilot`.
+ * Returns the weight that the result deserves. */
+INLINE float refine_block(const SdBasis *basis, float *noisy, float *pilot, const float *luma,
+                          float gain, float *result)
+{
+    const Vec slope = luma ? group_slope(basis, noisy, luma, gain) : (Vec){0};
+    for (int at = 0; luma && at < BINS * GROUP; at += LANES) {
+        vec_store(noisy + at, vec_load(noisy + at) - slope * vec_load(luma + at));
+        vec_store(pilot + at, vec_load(pilot + at) - slope * vec_load(luma + at));
+    }
+
+    float mixing[GROUP * GROUP] ALIGNED;
+    find_mixing(basis, pilot, gain, mixing);
+    const float passed = sharpen(mixing);
+    block_multiply(result, BINS, noisy, GROUP, 1, mixing, GROUP, NULL, GROUP);
+
+    for (int bin = 0; bin < BINS; bin++) {
+        const int at = bin * GROUP;
+        const Vec energy = vec_load(pilot + at) * vec_load(pilot + at);
+        const Vec share = bin ? energy / (energy + MEAN_NOISE * gain * basis->variance[bin]) : vec_fill(1);
+        vec_store(result + at, vec_select(is_lane(0, 0), share * vec_load(noisy + at), vec_load(result + at)));
+    }
+    for (int at = 0; luma && at < BINS * GROUP; at += LANES)
+        vec_store(result + at, vec_load(result + at) + slope * vec_load(luma + at));
+    return 1 / (gain * __builtin_powf(0.3f + passed, WEIGHT_POWER));
 }

@@ -14,6 +14,7 @@ enum {
 static const float SLIDING_THRESHOLD = 2.6f;
 /* The Wiener filter's noise term, as a share of the variance. */
 static const float SLIDING_NOISE = 1.0f;
+static const float LUMA_IN_CHROMA = 0.02f;
 
 typedef struct {
     int spacing, side;
@@ -156,24 +157,34 @@ INLINE void add_block(const Lattice *lattice, const SdBasis *basis, const float 
     }
 }
 
-/* Scales each DCT coefficient by e / (e + v), for the pilot's energy e and the noise's v. */
+/* Scales each DCT coefficient by e / (e + v), for the pilot's energy e and the noise's v. `luma` is
+ * the result for luma, or NULL while working on that. */
 INLINE void wiener(const SdBasis *basis, float *block, const float *pilot, const float *luma,
                    const float *gains, float *passed)
 {
-    block_dct(block, block, WIDTH, FALSE);
     for (int lane = 0; lane < WIDTH; lane += LANES) {
-        const Vec gain = SLIDING_NOISE * vec_load(gains + lane);
+        const Vec gain = vec_load(gains + lane);
+        Vec product = {0}, square = SLOPE_PRIOR * gain;
+        if (luma)
+            add_slope_terms(basis, block + lane, luma + lane, WIDTH, (IntVec){0}, &product, &square);
+        const Vec slope = product / square;
+
         Vec through = vec_fill(basis->variance[0]);
-        for (int i = 1; i < SD_SPECTRUM_BINS; i++) {
-            const int at = i * WIDTH + lane;
-            const Vec energy = pilot_energy(pilot, luma, at);
-            const Vec share = energy / (energy + gain * basis->variance[i]);
-            vec_store(block + at, share * vec_load(block + at));
-            through += share * share * basis->variance[i];
+        for (int bin = 1; bin < SD_SPECTRUM_BINS; bin++) {
+            const int at = bin * WIDTH + lane;
+            Vec guess = vec_load(pilot + at), value = vec_load(block + at), explained = {0};
+            if (luma) {
+                explained = slope * vec_load(luma + at);
+                guess -= explained;
+                value -= explained;
+            }
+            const Vec energy = guess * guess + (luma ? LUMA_IN_CHROMA * vec_load(luma + at) * vec_load(luma + at) : (Vec){0});
+            const Vec share = energy / (energy + SLIDING_NOISE * gain * basis->variance[bin]);
+            vec_store(block + at, luma ? share * value + explained : share * value);
+            through += share * share * basis->variance[bin];
         }
         vec_store(passed + lane, through);
     }
-    block_dct(block, block, WIDTH, TRUE);
 }
 
 typedef struct {
@@ -189,11 +200,16 @@ static void shrink_patches(const SdPassPlan *plan, const Lattice *lattice, const
         for (int plane = 0; plane < plan->planes; plane++) {
             const SdBasis *basis = &plan->bases[plane];
             load_block(lattice, phases[plane].noisy + at, block);
-            if (plan->has_pilot) {
-                float *pilot = plane == 0 ? luma : spare;
-                load_block(lattice, phases[plane].pilot + at, pilot);
-                block_dct(pilot, pilot, WIDTH, FALSE);
-                wiener(basis, block, pilot, plane == 0 ? NULL : luma, gains + at, passed);
+            if (plan->refinement) {
+                float *coefficients = plane == 0 ? luma : block;
+                load_block(lattice, phases[plane].pilot + at, spare);
+                block_dct(spare, spare, WIDTH, FALSE);
+                block_dct(block, coefficients, WIDTH, FALSE);
+                if (plane == 0)
+                    wiener(basis, luma, spare, NULL, gains + at, passed);
+                else
+                    wiener(basis, block, spare, luma, gains + at, passed);
+                block_dct(coefficients, block, WIDTH, TRUE);
             } else {
                 for (int lane = 0; lane < WIDTH; lane++)
                     limit[lane] = SLIDING_THRESHOLD * SLIDING_THRESHOLD * gains[at + lane];
@@ -220,7 +236,7 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
         float *first = memory + (2 + 4 * plane) * length;
         phases[plane] = (Phases){first, first + length, first + 2 * length, first + 3 * length};
         deal_out(&lattice, in[SD_IN_NOISY], plane, flat, phases[plane].noisy);
-        if (plan->has_pilot)
+        if (plan->refinement)
             deal_out(&lattice, in[SD_IN_ESTIMATE], plane, flat, phases[plane].pilot);
         memset(phases[plane].sums, 0, sizeof(float) * 2 * length);
     }

@@ -16,15 +16,16 @@ SdModel *sd_transform_fit(const GPtrArray *windows, const SdSpectrum *noise, con
                           const SdSettings *settings, SdWatchFunc watch, const SdJob *job,
                           GError **error);
 
-/* A denoising pass. Without a pilot it keeps the coefficients that stand out of the noise; with
- * one it weighs each by the pilot's, in the DCT. */
+/* A denoising pass. The first kind keeps the coefficients that stand out of the noise. A refinement
+ * takes the last estimate as its pilot, and works in the DCT: it gains most in a basis other than
+ * the one that made the pilot. */
 typedef struct {
     const SdNoisyImage *image;
     SdRect bounds;            /* of the image at this scale */
     const SdModel *transform; /* for luma; NULL for the DCT */
-    SdStage *pilot;           /* or NULL */
-    SdStage *guide;           /* what groups are matched on */
-    int round;                /* how many passes with a pilot came before */
+    SdStage *estimate;        /* the last pass's; NULL for the first pass of single patches */
+    int refinement;           /* which one this is, counted from 1; 0 for the first kind */
+    gboolean luma_only;       /* for groups: the estimate's chroma passes through */
 } SdPass;
 
 /* Shrinks single patches, at one position in `spacing`. */
@@ -32,4 +33,4 @@ SdStage sd_sliding_stage(const SdPass *pass, int spacing);
 
 /* Shrinks groups of similar patches into weighted sums, which sd_average_stage() divides out. */
 SdStage sd_group_stage(const SdPass *pass, int step, int radius);
-SdStage sd_average_stage(SdStage *sums);
+SdStage sd_average_stage(const SdPass *pass, SdStage *sums);
