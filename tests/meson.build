@@ -1,4 +1,4 @@
-foreach folder : ['store', 'dictionary', 'svr', 'pipeline', 'pixels', 'gegl']
+foreach folder : ['store', 'fuzz', 'dictionary', 'svr', 'pipeline', 'pixels', 'gegl']
   subdir(folder)
 endforeach
 

@@ -4,13 +4,16 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define BYTE_ORDER_MARK 0xFEFF
+#define NO_BREAK_SPACE 0xA0
 #define MAX_LINES 10000
 #define EXCERPT_LETTERS 60
 
 char *sd_excerpt(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (char *at = valid; *at; at++)
+        *at = g_ascii_iscntrl(*at) ? '?' : *at; /* a terminal would obey it */
     if (g_utf8_strlen(valid, -1) <= EXCERPT_LETTERS)
         return g_steal_pointer(&valid);
     *g_utf8_offset_to_pointer(valid, EXCERPT_LETTERS) = '\0';
@@ -26,6 +29,18 @@ static gboolean is_word(const char *text)
 {
     return g_ascii_isalpha(*text) &&
            text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-")] == '\0';
+}
+
+/* A byte-order mark, and the no-break spaces of text pasted from a web page, become spaces. */
+static char *with_plain_spaces(const char *text, gsize length)
+{
+    GString *plain = g_string_sized_new(length);
+    for (const char *at = text; at < text + length; at = g_utf8_next_char(at)) {
+        const gunichar letter = g_utf8_get_char(at);
+        g_string_append_unichar(
+            plain, letter == BYTE_ORDER_MARK || letter == NO_BREAK_SPACE ? ' ' : letter);
+    }
+    return g_string_free(plain, FALSE);
 }
 
 static void cut_comment(char *text)
@@ -86,9 +101,11 @@ static gboolean parse_pair(GKeyFile *file, const char *group, const char *line, 
     if (g_key_file_has_key(file, group, key, NULL))
         return SD_FAIL(error, SD_ERROR_INVALID, _("“%s” is given twice"), shown);
 
-    /* In free text a # is just a letter. */
-    if (!g_str_equal(key, "label") && !g_str_equal(key, "description"))
+    /* In free text, # and quotes are just letters. */
+    if (!g_str_equal(key, "label") && !g_str_equal(key, "description")) {
         cut_comment(value);
+        g_strdelimit(value, "\"'", ' ');
+    }
     g_key_file_set_value(file, group, key, g_strstrip(value));
     return !g_str_equal(key, "version") || check_version(value, error);
 }
@@ -104,9 +121,8 @@ GKeyFile *sd_document_parse(const char *text, gsize length, GError **error)
                             _("This is not UTF-8 text. If you edited it, save it as UTF-8"));
         return NULL;
     }
-    g_autofree char *whole = g_strndup(length > 0 ? text : "", length);
-    const char *start = whole + (g_str_has_prefix(whole, BYTE_ORDER_MARK) ? 3 : 0);
-    g_auto(GStrv) lines = g_strsplit(start, strchr(start, '\n') ? "\n" : "\r", MAX_LINES + 1);
+    g_autofree char *whole = with_plain_spaces(length > 0 ? text : "", length);
+    g_auto(GStrv) lines = g_strsplit(whole, strchr(whole, '\n') ? "\n" : "\r", MAX_LINES + 1);
     if (g_strv_length(lines) > MAX_LINES) {
         g_set_error(error, SD_ERROR, SD_ERROR_LIMIT,
                     _("A preset or model may have %d lines at most"), MAX_LINES);

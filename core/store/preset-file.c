@@ -105,11 +105,13 @@ char *sd_preset_to_text(const SdPreset *preset)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_key_file_set_integer(file, HEAD_GROUP, "version", SD_FORMAT_VERSION);
+    if (preset->noise || preset->model)
+        write_text(file, "includes",
+                   !preset->model   ? NOISE_GROUP
+                   : !preset->noise ? SD_MODEL_GROUP
+                                    : NOISE_GROUP " " SD_MODEL_GROUP);
     write_text(file, "label", preset->label);
     write_text(file, "description", preset->description);
-    g_autofree char *includes = g_strconcat(SETTINGS_GROUP, preset->noise ? " " NOISE_GROUP : "",
-                                            preset->model ? " " SD_MODEL_GROUP : "", NULL);
-    write_text(file, "includes", includes);
 
     for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
         g_autofree char *text =
