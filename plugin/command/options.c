@@ -37,7 +37,7 @@ static void add_options(GOptionContext *context, OptionSets sets, Request *reque
          {"force", 'f', 0, G_OPTION_ARG_NONE, &request->force,
           N_("Replace what exists. An input is never replaced."), NULL}},
         {TAKES_PICTURES,
-         {"threads", 'j', 0, G_OPTION_ARG_INT, &request->threads,
+         {"threads", 0, 0, G_OPTION_ARG_INT, &request->threads,
           N_("Threads to work on. The default is one for each core."), "N"}},
         {TAKES_PICTURES,
          {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &request->encoding,

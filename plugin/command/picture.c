@@ -174,9 +174,9 @@ static gboolean allocate(Picture *picture, GError **error)
 static void copy_metadata(VipsImage *from, VipsImage *to)
 {
     static const char *const names[] = {
-        VIPS_META_EXIF_NAME,       VIPS_META_ICC_NAME,       VIPS_META_XMP_NAME,
-        VIPS_META_IPTC_NAME,       VIPS_META_PHOTOSHOP_NAME, VIPS_META_IMAGEDESCRIPTION,
-        VIPS_META_RESOLUTION_UNIT, VIPS_META_ORIENTATION,
+        VIPS_META_EXIF_NAME,   VIPS_META_ICC_NAME,       VIPS_META_XMP_NAME,
+        VIPS_META_IPTC_NAME,   VIPS_META_PHOTOSHOP_NAME, VIPS_META_RESOLUTION_UNIT,
+        VIPS_META_ORIENTATION,
     };
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_auto(GValue) value = G_VALUE_INIT;

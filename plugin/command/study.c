@@ -136,6 +136,8 @@ static SdNoise *analyse_and_keep(const Request *request, const Series *series, G
     preset->noise = sd_noise_ref(sd_analysis_noise(analysis));
 
     g_autofree char *name = g_filename_display_basename(request->words[0]);
+    g_free(preset->label);
+    preset->label = g_strdup(name);
     g_free(preset->description);
     preset->description = g_strdup_printf(_("With the noise and the model of %s"), name);
     terminal_set_writing(TRUE);

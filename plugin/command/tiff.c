@@ -14,11 +14,14 @@ enum {
     TAG_SUBFILE_TYPE = 254,
     TAG_COMPRESSION = 259,
     TAG_PHOTOMETRIC = 262,
+    TAG_DESCRIPTION = 270,
+    TAG_PLANAR = 284,
     TAG_EXTRA_SAMPLES = 338,
     TAG_PHOTOSHOP_LAYERS = 37724,
     TAG_DNG_VERSION = 50706,
     SUBFILE_THUMBNAIL = 1,
     PHOTOMETRIC_BLACK_IS_ZERO = 1,
+    PLANAR_SEPARATE = 2,
     COMPRESSION_NONE = 1,
     COMPRESSION_LZW = 5,
     EXTRA_UNSPECIFIED = 0,
@@ -73,6 +76,16 @@ static void attach_exif(VipsImage *image, const GArray *tags)
     vips_image_set_blob_copy(image, VIPS_META_EXIF_NAME, block->str, block->len);
 }
 
+/* Python's tifffile notes the array's shape there, and would scramble a result whose planes we have
+ * interleaved. */
+static void drop_stale_description(GArray *tags)
+{
+    const Tag *text = tags_find(tags, TAG_DESCRIPTION);
+    if (text && text->file->data[text->position] == '{' &&
+        tags_number(tags, TAG_PLANAR, 0) == PLANAR_SEPARATE)
+        g_array_remove_index(tags, text - (const Tag *)tags->data);
+}
+
 static gboolean inspect(Picture *picture, GError **error)
 {
     TagFile file;
@@ -93,6 +106,7 @@ static gboolean inspect(Picture *picture, GError **error)
         if (!(tags_number(more, TAG_SUBFILE_TYPE, 0) & SUBFILE_THUMBNAIL))
             return refuse(error, _("The file has several pages. Split it into one file for each"));
     }
+    drop_stale_description(tags);
     attach_exif(picture->source, tags);
     return TRUE;
 }
