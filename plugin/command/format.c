@@ -46,14 +46,6 @@ gboolean format_holds(const Format *format, const Picture *picture, GError **err
     return TRUE;
 }
 
-GBytes *format_saved(int status, void *const *data, const size_t *length, GError **error)
-{
-    if (status == 0)
-        return g_bytes_new_take(*data, *length);
-    picture_vips_failed(_("The result cannot be encoded"), error);
-    return NULL;
-}
-
 GBytes *format_splice(GBytes *file, gsize start, gsize end, const GString *piece, GError **error)
 {
     gsize length = 0;

@@ -7,7 +7,7 @@
 struct Format {
     const char *name;
     const char *suffixes[5];
-    const char *loader; /* a libvips operation */
+    const char *loader, *saver; /* libvips operations */
     VipsFailOn fail_on;
     int deepest; /* bits in a sample */
     gboolean holds_alpha;
@@ -29,8 +29,9 @@ const Format *format_of_name(const char *path, GError **error);
 /* Whether the format can keep the picture whole. */
 gboolean format_holds(const Format *format, const Picture *picture, GError **error);
 
-/* Takes the outcome of a libvips saver, which has run by the time the pointers are followed. */
-GBytes *format_saved(int status, void *const *data, const size_t *length, GError **error);
+/* Encodes with libvips, given the saver's options as pairs of name and value. */
+G_GNUC_NULL_TERMINATED GBytes *format_save(const Format *format, VipsImage *image, GError **error,
+                                           ...);
 /* Takes a file, and returns it with `piece` in place of the bytes from `start` to `end`. It makes
  * no copy, since a file may be as large as the picture. */
 GBytes *format_splice(GBytes *file, gsize start, gsize end, const GString *piece, GError **error);

@@ -186,11 +186,9 @@ gboolean run_model_draw(const Request *request, GError **error)
     g_autoptr(OwnedImage) small = vips_image_new_from_memory(pixels, (gsize)width * height, width,
                                                              height, 1, VIPS_FORMAT_UCHAR);
     g_autoptr(OwnedImage) large = NULL;
-    void *data = NULL;
-    size_t length = 0;
-    g_autoptr(GBytes) file = format_saved(
-        vips_zoom(small, &large, DRAWING_ZOOM, DRAWING_ZOOM, NULL) ||
-            vips_image_write_to_buffer(large, format->suffixes[0], &data, &length, NULL),
-        &data, &length, error);
-    return file && sd_file_write(request->words[1], data, length, request->force, error);
+    if (vips_zoom(small, &large, DRAWING_ZOOM, DRAWING_ZOOM, NULL) != 0)
+        return picture_vips_failed(_("The result cannot be encoded"), error);
+    g_autoptr(GBytes) file = format_save(format, large, error, NULL);
+    return file && sd_file_write(request->words[1], g_bytes_get_data(file, NULL),
+                                 g_bytes_get_size(file), request->force, error);
 }

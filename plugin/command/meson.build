@@ -14,7 +14,7 @@ endforeach
 command = executable(
   meson.project_name(),
   'denoise.c', 'format.c', 'jpeg.c', 'main.c', 'manage.c', 'options.c', 'picture.c', 'png.c',
-  'quiet-blas.c', 'samples.c', 'study.c', 'tags.c', 'terminal.c', 'tiff.c',
+  'quiet-blas.c', 'samples.c', 'save.c', 'study.c', 'tags.c', 'terminal.c', 'tiff.c',
   c_args: ['-O3', '-fno-trapping-math'], # for the loops of samples.c
   dependencies: [batch, image_libraries],
   install: true,

@@ -93,12 +93,9 @@ static GBytes *swap_metadata(GBytes *result, GBytes *original, GError **error)
 static GBytes *encode(const Picture *picture, G_GNUC_UNUSED int quality, GError **error)
 {
     const gboolean from_png = picture->format == &png_format;
-    void *data = NULL;
-    size_t length = 0;
-    GBytes *result = format_saved(
-        vips_pngsave_buffer(picture->source, &data, &length, "compression", 1, "filter",
-                            VIPS_FOREIGN_PNG_FILTER_UP, "strip", from_png, NULL),
-        &data, &length, error);
+    /* Four times as fast as zlib's usual level, for a file about a seventh larger. */
+    GBytes *result = format_save(&png_format, picture->source, error, "compression", 1, "filter",
+                                 VIPS_FOREIGN_PNG_FILTER_UP, "strip", from_png, NULL);
     return result && from_png ? swap_metadata(result, picture->file, error) : result;
 }
 
@@ -106,6 +103,7 @@ const Format png_format = {
     .name = "PNG",
     .suffixes = {".png"},
     .loader = "pngload_source",
+    .saver = "pngsave_target",
     .fail_on = VIPS_FAIL_ON_ERROR,
     .deepest = 16,
     .holds_alpha = TRUE,

@@ -160,12 +160,8 @@ static GBytes *encode(const Picture *picture, G_GNUC_UNUSED int quality, GError 
     const VipsForeignTiffPredictor predictor = picture->source->BandFmt == VIPS_FORMAT_FLOAT
                                                    ? VIPS_FOREIGN_TIFF_PREDICTOR_FLOAT
                                                    : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL;
-    void *data = NULL;
-    size_t length = 0;
-    GBytes *result =
-        format_saved(vips_tiffsave_buffer(picture->source, &data, &length, "compression",
-                                          compression, "predictor", predictor, NULL),
-                     &data, &length, error);
+    GBytes *result = format_save(&tiff_format, picture->source, error, "compression", compression,
+                                 "predictor", predictor, NULL);
     return result ? add_tags(result, picture, original, error) : NULL;
 }
 
@@ -173,6 +169,7 @@ const Format tiff_format = {
     .name = "TIFF",
     .suffixes = {".tif", ".tiff"},
     .loader = "tiffload_source",
+    .saver = "tiffsave_target",
     .fail_on = VIPS_FAIL_ON_ERROR,
     .deepest = 32,
     .holds_alpha = TRUE,

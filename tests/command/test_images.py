@@ -79,6 +79,15 @@ def test_png_of_few_bits_becomes_8_bit(sd, denoise, mode):
     assert np.array_equal(load("out/in.png"), load("out/expanded.png"))
 
 
+@pytest.mark.parametrize("mode", ["P", "L"])
+def test_png_transparent_colour_becomes_alpha(denoise, mode):
+    image = Image.fromarray(noisy()).convert(mode)
+    key = image.getpixel((5, 5))
+    image.save("in.png", transparency=key)
+    denoise("in.png", "out.png")
+    assert np.array_equal(load("out.png")[..., -1], 255 * (np.asarray(image) != key))
+
+
 def test_png_keeps_its_chunks(denoise):
     chunks = [
         (b"gAMA", struct.pack(">I", 45455)),
@@ -221,6 +230,21 @@ def pages(path):
     Image.fromarray(noisy()).save(path, save_all=True, append_images=[Image.new("RGB", (80, 64))])
 
 
+def with_second_picture(path, kind):
+    """A JPEG whose Multi-Picture index lists a second picture of this kind."""
+    entries = struct.pack(">4I4I", 0x030000, 0, 0, 0, kind, 0, 0, 0)
+    index = b"MPF\0MM\0*" + struct.pack(">IHHHIII", 8, 1, 0xB002, 7, 32, 26, 0) + entries
+    save(path, format="jpeg")
+    data = Path(path).read_bytes()
+    Path(path).write_bytes(data[:2] + struct.pack(">HH", 0xFFE2, len(index) + 2) + index + data[2:])
+
+
+def test_jpeg_preview_is_no_page(denoise):
+    with_second_picture("in.jpg", 0x010001)
+    denoise("in.jpg", "out.jpg")
+    assert b"MPF" not in Path("out.jpg").read_bytes()
+
+
 def vast(path):
     header = struct.pack(">IIBBBBB", 100_000, 100_000, 8, 2, 0, 0, 0)
     write_chunks(path, [(b"IHDR", header), (b"IDAT", b"x\x9c"), (b"IEND", b"")])
@@ -237,6 +261,7 @@ def cmyk(path):
         ("cmyk.tif", cmyk, "out.tif", "CMYK"),
         ("lab.tif", lambda path: Image.new("LAB", (9, 9)).save(path), "out.tif", "Lab"),
         ("pages.tif", pages, "out.tif", "several pages"),
+        ("3d.mpo", lambda p: with_second_picture(p, 0x020002), "out.jpg", "several pages"),
         ("film.png", pages, "out.png", "Animated"),
         ("raw.dng", lambda p: write_tiff(p, noisy(), subfiletype=1), "out.tif", "raw"),
         ("signed.tif", lambda p: write_tiff(p, noisy(1, np.int16)), "out.tif", "“short”"),
