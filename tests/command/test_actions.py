@@ -96,9 +96,9 @@ def test_a_series_preset_repeats_its_frame(sd, preset):
         (("--patch-size", 5, "--alpha", 2), "Transform of 5×5 .* condition number [12]", 5 * 6 + 1),
     ],
 )
-def test_the_life_of_a_model(sd, options, summary, side):
+def test_the_life_of_a_model(sd, source_dir, options, summary, side):
     save("a.png")
-    save("b.tif", noisy(1))
+    save("b.tif", load(source_dir / "data/sample.png")[100:228, 200:328, 1])
     learn = "learn", *options, "--learn-iterations", 3, "a.png", "b.tif"
     assert re.match(summary, sd(*learn, "-o", "file", "--save", "mine").stdout)
     sd(*learn, "-o", "file", status=1)
