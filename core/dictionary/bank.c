@@ -84,10 +84,12 @@ void sd_bank_sum_power(SdBank *bank)
 
 void sd_bank_synthesise(const SdBank *bank, const float *maps, float *out)
 {
-    const gsize grid = bank->fourier->grid;
-    memset(out, 0, grid * sizeof(float));
-    for (int pair = 0; pair < bank->pairs; pair++)
-        sd_dictionary_kernels()->add_product(out, sd_bank_pair(bank, pair), maps + pair * grid,
-                                             grid);
+    const gsize grid = bank->fourier->grid, strip = bank->fourier->strip;
+    for (gsize at = 0; at < grid; at += strip) {
+        memset(out + at, 0, strip * sizeof(float));
+        for (int pair = 0; pair < bank->pairs; pair++)
+            sd_dictionary_kernels()->add_product(out + at, sd_bank_pair(bank, pair) + at,
+                                                 maps + pair * grid + at, strip);
+    }
     sd_fourier_keep_real(bank->fourier, out);
 }

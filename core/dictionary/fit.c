@@ -62,6 +62,7 @@ static SdModel *learn_from(const GPtrArray *windows, SdLessons lessons, const Sd
     lessons.side = sd_fourier_side(side);
     g_autoptr(SdFloats) pixels = high_pass_squares(windows, lessons.count, lessons.side, error);
     lessons.pixels = pixels;
+    lessons.gentle = TRUE;
     return pixels ? sd_learn_dictionary(&lessons, start, job, error) : NULL;
 }
 

@@ -10,6 +10,10 @@
 
 /* Filters are renewed after every this many iterations, if as many remain to train the new ones. */
 #define RENEWAL_PERIOD 25
+/* The solver's usual ρ is scaled by one of these. */
+#define BOLD_RHO 0.5f
+#define GENTLE_RHO 2.0f
+#define SETTLING_ITERATIONS 3
 
 /* What one image adds to the sums. They are added in order, whichever thread finished first. */
 typedef struct {
@@ -73,7 +77,7 @@ static gboolean allocate(Learner *learner, GError **error)
         if (!solver)
             return FALSE;
         solver->non_zeros = learner->non_zeros + r * fourier->grid;
-        solver->rho /= 2;
+        solver->rho *= lessons->gentle ? GENTLE_RHO : BOLD_RHO;
         sd_fourier_from_pixels(fourier, lessons->pixels + r * fourier->grid / 2, solver->signal,
                                solver->scratch[0]);
     }
@@ -88,7 +92,13 @@ static void transform_pair(int pair, gpointer data)
     sd_bank_put_pair(learner->probe, pair, learner->ahead->atoms, scratch);
 }
 
-static void follow_dictionary(int image, gpointer data)
+static void transform_filters(Learner *learner)
+{
+    sd_parallel_for(learner->job, learner->bank->pairs, transform_pair, learner);
+    sd_bank_sum_power(learner->bank);
+}
+
+static void assess_image(int image, gpointer data)
 {
     Learner *learner = data;
     SdCbpdn *solver = learner->solvers[image];
@@ -98,12 +108,10 @@ static void follow_dictionary(int image, gpointer data)
         sd_l0_infinity(solver->non_zeros, learner->fourier->side, learner->model->size);
 }
 
-/* Hands the filters to the solvers, and notes in the model how well they serve. */
-static void publish(Learner *learner)
+/* Notes in the model how well its filters serve the present codes. */
+static void assess(Learner *learner)
 {
-    sd_parallel_for(learner->job, learner->bank->pairs, transform_pair, learner);
-    sd_bank_sum_power(learner->bank);
-    sd_parallel_for(learner->job, learner->lessons->count, follow_dictionary, learner);
+    sd_parallel_for(learner->job, learner->lessons->count, assess_image, learner);
     SdModel *model = learner->model;
     model->cost = model->measure = 0;
     for (int r = 0; r < learner->lessons->count; r++) {
@@ -119,7 +127,10 @@ static void code_image(int image, gpointer data)
     SdCbpdn *solver = learner->solvers[image];
     if (g_cancellable_is_cancelled(learner->job->cancellable))
         return;
-    sd_cbpdn_iterate(solver);
+    sd_cbpdn_follow_bank(solver);
+    const gboolean settling = learner->iteration == 1 && learner->lessons->gentle;
+    for (int i = 0; i <= (settling ? SETTLING_ITERATIONS : 0); i++)
+        sd_cbpdn_iterate(solver);
     float *misfit = solver->scratch[0];
     sd_bank_synthesise(learner->probe, solver->y, misfit);
     for (gsize i = 0; i < learner->fourier->grid; i++)
@@ -191,12 +202,13 @@ static gboolean renew_filters(Learner *learner, GError **error)
     if (learner->iteration % RENEWAL_PERIOD ||
         lessons->iterations - learner->iteration < RENEWAL_PERIOD)
         return TRUE;
+    assess(learner);
     const int replaced = sd_renew_filters(learner->model, learner->solvers, lessons->count, error);
     if (replaced > 0) {
         sd_model_unref(learner->ahead);
         learner->ahead = copy_of(learner->model);
         learner->nesterov = 1;
-        publish(learner);
+        transform_filters(learner);
     }
     return replaced >= 0;
 }
@@ -217,7 +229,7 @@ SdModel *sd_learn_dictionary(const SdLessons *lessons, const SdModel *start, con
     };
     if (!allocate(&learner, error))
         return NULL;
-    publish(&learner);
+    transform_filters(&learner);
 
     for (learner.iteration = 1; learner.iteration <= lessons->iterations; learner.iteration++) {
         sd_parallel_for(job, lessons->count, code_image, &learner);
@@ -227,9 +239,11 @@ SdModel *sd_learn_dictionary(const SdLessons *lessons, const SdModel *start, con
         sd_parallel_for(job, learner.bank->pairs, find_gradient, &learner);
         sd_parallel_for(job, lessons->count, find_curvature, &learner);
         update_filters(&learner);
-        publish(&learner);
+        transform_filters(&learner);
         if (!renew_filters(&learner, error))
             return NULL;
+        if (lessons->watch || learner.iteration == lessons->iterations)
+            assess(&learner);
         if (lessons->watch && !lessons->watch(learner.model, learner.iteration, job->data))
             break;
     }

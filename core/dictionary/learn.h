@@ -10,6 +10,9 @@ typedef struct {
     float lambda;
     int iterations;
     SdWatchFunc watch; /* or NULL */
+    /* The start is already good. The codes then settle before the filters first move, and under a
+     * stiffer ρ; otherwise the first rough codes spoil the filters. */
+    gboolean gentle;
 } SdLessons;
 
 /* The result carries the objective and the ℓ0,∞ norm that it ended on. Its bits do not depend on

@@ -33,7 +33,7 @@ static void set_up(Fixture *f, G_GNUC_UNUSED gconstpointer data)
     }
     g_autoptr(SdModel) small = random_filters(f->random, PLANTED_SIZE / 2, PLANTED_COUNT + 2);
     f->start = sd_filters_resize(small, SIZE, small->count);
-    f->lessons = (SdLessons){f->pixels, SIDE, IMAGES, 0.1f, 150, NULL};
+    f->lessons = (SdLessons){f->pixels, SIDE, IMAGES, 0.1f, 150, NULL, FALSE};
 }
 
 static void tear_down(Fixture *f, G_GNUC_UNUSED gconstpointer data)
