@@ -14,6 +14,8 @@ from bench import photos
 
 Floats = NDArray[np.float32]
 
+PRESETS = Path(__file__).parents[2] / "presets"
+
 
 @dataclass
 class Result:
@@ -64,7 +66,7 @@ class Solvers:
 
 def shipped_filters(count: int) -> Floats:
     model = configparser.ConfigParser()
-    model.read(Path(__file__).parents[2] / f"presets/dictionary-{count}.model")
+    model.read(PRESETS / f"dictionary-{count}.model")
     size = model.getint("Model", "size")
     atoms = base64.b64decode(model.get("Model", "atoms"))
     return np.frombuffer(atoms, np.float32).reshape(count, size, size)

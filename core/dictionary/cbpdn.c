@@ -82,7 +82,6 @@ static void find_correction(SdCbpdn *solver)
         .dy = solver->dy,
         .du = solver->du,
         .power = solver->bank->power,
-        .noise_colour = solver->noise_colour,
         .rho = solver->rho,
         .u_scale = solver->u_scale,
     });

@@ -15,9 +15,6 @@ typedef struct {
     float *signal; /* the spectrum of s, as sd_fourier_from_pixels() makes it */
     float lambda, relaxation;
     const float *weights; /* w in space, one grid for each pair; NULL for 1 */
-    /* The noise's relative power at each frequency, laid out as the bank's power. It divides the
-     * data term. NULL for 1. */
-    const float *noise_colour;
     float *non_zeros; /* or NULL: a grid whose two parts add up to the non-zeros at each pixel */
 
     /* What the last iteration left. */
@@ -52,5 +49,5 @@ int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance);
 float *sd_cbpdn_maps(SdCbpdn *solver, int pair);
 /* The spectrum of Σ dₖ∗yₖ − s. */
 void sd_cbpdn_misfit(const SdCbpdn *solver, float *out);
-/* The objective at y, for white noise. */
+/* The objective at y. */
 double sd_cbpdn_objective(SdCbpdn *solver);

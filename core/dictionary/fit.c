@@ -10,9 +10,10 @@
 #include "dictionary/lowpass.h"
 #include "store/store.h"
 
+#define WINDOW_SIDE 128
 /* Each pixel of the sample takes 8 bytes for each filter, so these bound the memory as well. */
-#define PIXELS_TO_KEEP (32 * 128 * 128)
-#define PIXELS_FOR_ONE_RUN (8 * 128 * 128)
+#define PIXELS_TO_KEEP (32 * WINDOW_SIDE * WINDOW_SIDE)
+#define PIXELS_FOR_ONE_RUN (8 * WINDOW_SIDE * WINDOW_SIDE)
 
 /* The filter count is suggested from a short run at each of a few counts. */
 #define SUGGESTION_ITERATIONS 30
@@ -22,9 +23,8 @@
 
 SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep)
 {
-    const int side = sd_fourier_side(MAX(128, 2 * settings->filter_size));
-    return (SdWindowPlan){side,
-                          (to_keep ? PIXELS_TO_KEEP : (int)PIXELS_FOR_ONE_RUN) / (side * side)};
+    const int side = sd_fourier_side(MAX(WINDOW_SIDE, 2 * settings->filter_size));
+    return (SdWindowPlan){side, (to_keep ? PIXELS_TO_KEEP : PIXELS_FOR_ONE_RUN) / (side * side)};
 }
 
 /* Each window without its smooth part, in the corner of a square of zeros. */

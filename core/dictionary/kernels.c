@@ -104,11 +104,9 @@ static void correct(const SdCorrectionGrids *shared)
 {
     const SdCorrectionGrids grids = *shared; /* a copy cannot be aliased by the stores */
     for (gsize i = 0; i < grids.length; i += LANES) {
-        const Vec colour = grids.noise_colour ? vec_load(grids.noise_colour + i) : vec_fill(1);
         const Vec unexplained = vec_load(grids.signal + i) - vec_load(grids.dy + i) +
                                 grids.u_scale * vec_load(grids.du + i);
-        vec_store(grids.correction + i,
-                  unexplained / (vec_load(grids.power + i) + grids.rho * colour));
+        vec_store(grids.correction + i, unexplained / (vec_load(grids.power + i) + grids.rho));
     }
 }
 
@@ -175,6 +173,45 @@ static void advance(const SdAdmmStrip *shared, const float *new_y, SdAdmmNorms *
     norms->y_change += vec_sum(change);
 }
 
+INLINE Vec squared_at(const float *values)
+{
+    return vec_load(values) * vec_load(values);
+}
+
+INLINE Vec blurred(Vec before, Vec here, Vec after)
+{
+    const float neighbour = 0.15f;
+    return (1 - 2 * neighbour) * here + neighbour * (before + after);
+}
+
+INLINE Vec both_parts(const float values[2])
+{
+    const Vec first = {EACH_NUMBER(REAL_ONLY)};
+    return values[0] * first + values[1] * (1 - first);
+}
+
+static void weigh(const SdWeighing *pair)
+{
+    const gsize side = pair->side, stride = 2 * side;
+    const Vec deviation = both_parts(pair->deviation), relief = both_parts(pair->relief);
+    float padded[stride + 4], *energy = padded + 2;
+    memset(padded, 0, sizeof padded);
+    for (gsize y = 0; y < side; y++) {
+        const float *row = pair->maps + y * stride, *roots = pair->gain_root + y * stride;
+        const float *above = y > 0 ? row - stride : row, *below = y + 1 < side ? row + stride : row;
+        for (gsize i = 0; i < stride; i += LANES)
+            vec_store(energy + i,
+                      blurred(squared_at(above + i), squared_at(row + i), squared_at(below + i)));
+        for (gsize i = 0; i < stride; i += LANES) {
+            const Vec around =
+                blurred(vec_load(energy + i - 2), vec_load(energy + i), vec_load(energy + i + 2));
+            const Vec root = vec_load(roots + i), gain = root * root;
+            vec_store(pair->weights + y * stride + i,
+                      deviation * root * gain / (gain + relief * around));
+        }
+    }
+}
+
 SD_DEFINE_KERNELS(SdDictionaryKernels, sd_dictionary_kernels) = {
-    transpose, add_product, add_correlation, squared_norm, correct, relax, shrink, advance,
+    transpose, add_product, add_correlation, squared_norm, correct, relax, shrink, advance, weigh,
 };

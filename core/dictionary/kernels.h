@@ -12,7 +12,6 @@ typedef struct {
     gsize length;
     float *correction;
     const float *signal, *dy, *du, *power;
-    const float *noise_colour; /* scales ρ; NULL for 1 */
     float rho, u_scale;
 } SdCorrectionGrids;
 
@@ -42,6 +41,16 @@ typedef struct {
     float scale; /* of the result */
 } SdShrinkStrip;
 
+/* What the denoiser's ℓ1 weights are made from, for one pair of filters. */
+typedef struct {
+    int side;
+    const float *maps;      /* the pilot's dense code */
+    const float *gain_root; /* √g, in both parts of a grid */
+    float deviation[2];     /* of the noise on each filter, where the gain is 1 */
+    float relief[2];        /* how fast a weight falls with the energy of the code around it */
+    float *weights;
+} SdWeighing;
+
 typedef struct {
     /* Makes a strip of a grid's columns, starting at `columns`. */
     void (*transpose)(float *strip, const float *columns, int side);
@@ -56,6 +65,8 @@ typedef struct {
     void (*shrink)(const SdShrinkStrip *strip, double l1[2]);
     /* Stores the new y and u, and adds their share to Dy, Du and the norms. */
     void (*advance)(const SdAdmmStrip *strip, const float *new_y, SdAdmmNorms *norms);
+    /* weight = σ√g / (1 + relief × energy / g), for a deviation σ and a gain g. */
+    void (*weigh)(const SdWeighing *pair);
 } SdDictionaryKernels;
 
 SD_DECLARE_KERNELS(SdDictionaryKernels, sd_dictionary_kernels)

@@ -1,202 +1,237 @@
+/* Denoising by a few iterations of weighted CBPDN, a tile at a time.
+ *
+ * The pilot's dense code is both the start and the source of the ℓ1 weights, which fall where it
+ * has energy. The solver then codes the pilot together with a share of what the pilot removed, and
+ * the change in the reconstruction corrects the pilot. What the filters cannot express, the smooth
+ * part above all, so stays as the pilot had it, and the change fades with the noise. */
+#include <math.h>
+
 #include "dictionary/cbpdn.h"
 #include "dictionary/dictionary.h"
 #include "dictionary/filters.h"
 #include "dictionary/lowpass.h"
-#include <math.h>
+
+#define TILE_SIDE 128 /* margins included */
+#define LEAST_MARGIN 6
+#define DENSE_RHO_A_FILTER 0.06f
+#define RELAXATION 1.1f
+#define RHO 45.0f
+#define LAMBDA 2.0f /* in deviations of the noise, where the pilot's code is empty */
+/* ρ and λ grow for a dictionary whose typical power is above this, as a transform's is. */
+#define USUAL_POWER 12.0f
+#define CHANGE_SHARE 0.8f
+
+typedef struct {
+    float relief;        /* how fast a weight falls with the code's energy over the noise's */
+    float removed_share; /* of what the pilot removed, offered to the solver again */
+} Firmness;
+
+static const Firmness LUMA = {14, 0.6f}, CHROMA = {30, 0.45f};
+
+enum {
+    NOISY,
+    PILOT,
+    GAIN
+};
 
 typedef struct {
     SdFourier *fourier;
     SdBank *bank;
-    int margin, iterations, planes;
-    float *colour[3];
-    float sigma[3][258], coef[3][258];
-} Stage;
+    int margin, iterations;
+    float rho, lambda;
+    float *deviation;  /* of the noise on each filter of each plane */
+    float *dense_gain; /* the variance that white noise of 1 has in each map of the dense code */
+} Denoiser;
 
-static void stage_free(gpointer data)
+/* One tile's working memory. */
+typedef struct {
+    SdCbpdn *solver;
+    float *weights;            /* one grid for each pair */
+    float *gain_root, *change; /* grids */
+    float *pilot, *pixels;     /* real squares */
+} Tile;
+
+static void denoiser_free(gpointer data)
 {
-    Stage *s = data;
-    sd_bank_free(s->bank);
-    sd_fourier_free(s->fourier);
-    for (int p = 0; p < s->planes; p++)
-        sd_floats_free(s->colour[p]);
-    g_free(s);
+    Denoiser *denoiser = data;
+    sd_bank_free(denoiser->bank);
+    sd_fourier_free(denoiser->fourier);
+    g_free(denoiser->deviation);
+    g_free(denoiser->dense_gain);
+    g_free(denoiser);
 }
 
-static void gather(const SdPlanes *in, int p, int side, float *out)
+/* A tile that the image's edge has cut is filled out with its last row and column. */
+static void copy_to_square(const SdPlanes *planes, int plane, int side, float *square)
 {
-    int w = in->rect.width, h = in->rect.height;
+    const SdRect rect = planes->rect;
     for (int y = 0; y < side; y++) {
-        int yy = y % (2 * h);
-        yy = yy < h ? yy : 2 * h - 1 - yy;
-        const float *row = sd_planes_at(in, p, in->rect.x, in->rect.y + yy);
-        memcpy(out + y * side, row, w * 4);
-        for (int x = w; x < side; x++) {
-            int xx = x % (2 * w);
-            out[y * side + x] = row[xx < w ? xx : 2 * w - 1 - xx];
-        }
+        float *row = square + (gsize)y * side;
+        memcpy(row, sd_planes_at(planes, plane, rect.x, rect.y + MIN(y, rect.height - 1)),
+               rect.width * sizeof(float));
+        for (int x = rect.width; x < side; x++)
+            row[x] = row[x - 1];
     }
 }
 
-static void blur(float *restrict out, float *restrict in, float *restrict tmp, int side, float a)
+static void code_densely(SdCbpdn *solver, const float *pixels)
 {
-    const int n = 2 * side * side, r = 2 * side;
-    const float b = 1 - 2 * a;
-    for (int i = 0; i < r; i++)
-        tmp[i] = in[i], tmp[n - r + i] = in[n - r + i];
-    for (int i = r; i < n - r; i++)
-        tmp[i] = b * in[i] + a * (in[i - r] + in[i + r]);
-    out[0] = tmp[0];
-    out[1] = tmp[1];
-    out[n - 1] = tmp[n - 1];
-    out[n - 2] = tmp[n - 2];
-    for (int i = 2; i < n - 2; i++)
-        out[i] = b * tmp[i] + a * (tmp[i - 2] + tmp[i + 2]);
+    sd_fourier_from_pixels(solver->bank->fourier, pixels, solver->signal, solver->scratch[0]);
+    sd_cbpdn_set_rho(solver, DENSE_RHO_A_FILTER * (float)solver->bank->count);
+    sd_cbpdn_start_dense(solver);
 }
 
-static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
+static void start_from_pilot(const Denoiser *denoiser, const Tile *tile, int plane)
 {
-    const Stage *s = data;
-    const SdFourier *f = s->fourier;
-    const int side = f->side, area = side * side, pairs = s->bank->pairs;
-    const gsize grid = f->grid;
-    g_autoptr(SdCbpdn) c = sd_cbpdn_new(s->bank, 1, error);
-    g_autoptr(SdFloats) mem = sd_floats_new(grid * (2 * pairs + 7), error);
-    float *weights = mem, *guide = mem + grid * pairs, *pilot = guide + grid * pairs,
-          *tmp = pilot + area, *gain = pilot + grid, *spec = gain + grid, *dy0 = spec + grid,
-          *b1 = dy0 + grid, *b2 = b1 + grid, *all = b2 + grid;
-    gather(in[2], 0, side, tmp);
-    for (int i = 0; i < area; i++)
-        gain[2 * i] = gain[2 * i + 1] = tmp[i];
-    c->weights = weights;
-    const float K = s->bank->count / 24.f;
-    for (int p = 0; p < s->planes; p++) {
-        gather(in[1], p, side, pilot);
-        memcpy(tmp, pilot, area * 4);
-        sd_lowpass(tmp, side, side, 5);
-        for (int i = 0; i < area; i++)
-            tmp[i] = pilot[i] - tmp[i];
-        sd_fourier_from_pixels(f, tmp, c->signal, c->scratch[0]);
-        c->noise_colour = 0 ? s->colour[p] : NULL;
-        c->rho = K * 3;
-        c->u_scale = 1;
-        sd_cbpdn_start_dense(c);
-        c->noise_colour = s->colour[p];
-        const float own = .3, near = 1, share = 0.01 / s->bank->count, lg = p ? .05 : 0, pw = 1,
-                    bl = .3;
-        const int twice = 0;
-        memset(all, 0, grid * 4);
-        for (int q = 0; q < pairs; q++) {
-            float *restrict m = sd_cbpdn_maps(c, q), *restrict w = weights + q * grid;
-            const float n0 = 1 / s->coef[p][2 * q], n1 = 1 / s->coef[p][2 * q + 1];
-            for (gsize i = 0; i < grid; i += 2)
-                m[i] *= m[i] * n0, m[i + 1] *= m[i + 1] * n1;
-            blur(b1, m, b2, side, bl);
-            if (twice) {
-                blur(w, b1, b2, side, bl);
-                blur(b1, w, b2, side, bl);
-            }
-            for (gsize i = 0; i < grid; i++)
-                w[i] = own * m[i] + near * b1[i], all[i] += b1[i];
+    const SdFourier *fourier = denoiser->fourier;
+    const gsize area = fourier->grid / 2, maps = 2 * (gsize)denoiser->bank->pairs;
+    memcpy(tile->pixels, tile->pilot, area * sizeof(float));
+    sd_lowpass(tile->pixels, fourier->side, fourier->side, SD_LOWPASS_WEIGHT);
+    for (gsize i = 0; i < area; i++)
+        tile->pixels[i] = tile->pilot[i] - tile->pixels[i];
+    code_densely(tile->solver, tile->pixels);
+
+    for (int pair = 0; pair < denoiser->bank->pairs; pair++) {
+        SdWeighing weighing = {.side = fourier->side,
+                               .maps = sd_cbpdn_maps(tile->solver, pair),
+                               .gain_root = tile->gain_root,
+                               .weights = tile->weights + pair * fourier->grid};
+        for (int k = 2 * pair; k < MIN(2 * pair + 2, denoiser->bank->count); k++) {
+            const float deviation = denoiser->deviation[plane * maps + k];
+            weighing.deviation[k % 2] = deviation;
+            weighing.relief[k % 2] =
+                (plane ? CHROMA : LUMA).relief / (deviation * deviation * denoiser->dense_gain[k]);
         }
-        for (int i = 0; i < area; i++)
-            all[2 * i] = all[2 * i + 1] = share * (all[2 * i] + all[2 * i + 1]);
-        for (gsize i = 0; i < grid; i++)
-            b1[i] = sqrtf(gain[i]), b2[i] = 1 / gain[i];
-        for (int q = 0; q < pairs; q++) {
-            float *restrict w = weights + q * grid, *restrict g = guide + q * grid;
-            if (p == 0)
-                for (gsize i = 0; i < grid; i++)
-                    g[i] = w[i] += all[i];
-            else
-                for (gsize i = 0; i < grid; i++)
-                    w[i] += all[i] + lg * g[i];
-            if (pw > 0.75f)
-                for (gsize i = 0; i < grid; i++)
-                    w[i] = b1[i] / (1 + w[i] * b2[i]);
-            else
-                for (gsize i = 0; i < grid; i++)
-                    w[i] = b1[i] / sqrtf(1 + w[i] * b2[i]);
-            const float n0 = s->sigma[p][2 * q], n1 = s->sigma[p][2 * q + 1];
-            for (gsize i = 0; i < grid; i += 2)
-                w[i] *= n0, w[i + 1] *= n1;
-        }
-        gather(in[0], p, side, tmp);
-        for (int i = 0; i < area; i++)
-            tmp[i] -= pilot[i];
-        sd_fourier_from_pixels(f, tmp, spec, c->scratch[0]);
-        const float beta = .8, mix = .6, back = 0;
-        for (gsize i = 0; i < grid; i++)
-            c->signal[i] = c->dy[i] + beta * spec[i], dy0[i] = c->dy[i];
-        c->rho = K * 10;
-        c->lambda = 2;
-        c->relaxation = 1.5;
-        for (int i = 0; i < (int)s->iterations; i++) {
-            sd_cbpdn_iterate(c);
-            sd_cbpdn_set_rho(c, c->rho * 1);
-            c->lambda *= 1;
-        }
-        for (gsize i = 0; i < grid; i++)
-            spec[i] = mix * (c->dy[i] - dy0[i]) + back * spec[i];
-        sd_fourier_grid(f, SD_TO_SPACE, spec, spec, c->scratch[0]);
-        for (int y = 0; y < out->rect.height; y++)
-            for (int x = 0; x < out->rect.width; x++) {
-                int i = (y + s->margin) * side + x + s->margin;
-                *sd_planes_at(out, p, out->rect.x + x, out->rect.y + y) = pilot[i] + spec[2 * i];
-            }
+        sd_dictionary_kernels()->weigh(&weighing);
+    }
+}
+
+/* Leaves the change in the reconstruction in the real part of tile->change. */
+static void code_sparsely(const Denoiser *denoiser, const Tile *tile, const SdPlanes *noisy,
+                          int plane)
+{
+    const SdFourier *fourier = denoiser->fourier;
+    SdCbpdn *solver = tile->solver;
+    copy_to_square(noisy, plane, fourier->side, tile->pixels);
+    const float share = (plane ? CHROMA : LUMA).removed_share;
+    for (gsize i = 0; i < fourier->grid / 2; i++)
+        tile->pixels[i] = share * (tile->pixels[i] - tile->pilot[i]);
+    sd_fourier_from_pixels(fourier, tile->pixels, solver->signal, solver->scratch[0]);
+    for (gsize i = 0; i < fourier->grid; i++) {
+        solver->signal[i] += solver->dy[i];
+        tile->change[i] = -solver->dy[i];
+    }
+
+    sd_cbpdn_set_rho(solver, denoiser->rho);
+    for (int i = 0; i < denoiser->iterations; i++)
+        sd_cbpdn_iterate(solver);
+    for (gsize i = 0; i < fourier->grid; i++)
+        tile->change[i] += solver->dy[i];
+    sd_fourier_grid(fourier, SD_TO_SPACE, tile->change, tile->change, solver->scratch[0]);
+}
+
+static void write_result(const Denoiser *denoiser, const Tile *tile, SdPlanes *out, int plane)
+{
+    const gsize side = denoiser->fourier->side, margin = denoiser->margin;
+    for (int y = 0; y < out->rect.height; y++) {
+        float *row = sd_planes_at(out, plane, out->rect.x, out->rect.y + y);
+        const gsize first = (y + margin) * side + margin;
+        for (int x = 0; x < out->rect.width; x++)
+            row[x] = tile->pilot[first + x] + CHANGE_SHARE * tile->change[2 * (first + x)];
+    }
+}
+
+static gboolean denoise_tile(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
+{
+    const Denoiser *denoiser = data;
+    const int side = denoiser->fourier->side;
+    const gsize grid = denoiser->fourier->grid, area = grid / 2;
+    g_autoptr(SdCbpdn) solver = sd_cbpdn_new(denoiser->bank, denoiser->lambda, error);
+    g_autoptr(SdFloats) grids =
+        solver ? sd_floats_new((denoiser->bank->pairs + 3) * grid, error) : NULL;
+    if (!grids)
+        return FALSE;
+    const Tile tile = {.solver = solver,
+                       .gain_root = grids,
+                       .change = grids + grid,
+                       .pilot = grids + 2 * grid,
+                       .pixels = grids + 2 * grid + area,
+                       .weights = grids + 3 * grid};
+    solver->weights = tile.weights;
+    solver->relaxation = RELAXATION;
+
+    copy_to_square(in[GAIN], 0, side, tile.pixels);
+    for (gsize i = 0; i < area; i++)
+        tile.gain_root[2 * i] = tile.gain_root[2 * i + 1] = sqrtf(tile.pixels[i]);
+    for (int plane = 0; plane < out->count; plane++) {
+        copy_to_square(in[PILOT], plane, side, tile.pilot);
+        start_from_pilot(denoiser, &tile, plane);
+        code_sparsely(denoiser, &tile, in[NOISY], plane);
+        write_result(denoiser, &tile, out, plane);
     }
     return TRUE;
+}
+
+/* The dense code is linear, so each map's gain is the energy of its response to an impulse. */
+static gboolean find_dense_gains(Denoiser *denoiser, GError **error)
+{
+    const SdFourier *fourier = denoiser->fourier;
+    g_autoptr(SdCbpdn) solver = sd_cbpdn_new(denoiser->bank, 0, error);
+    g_autoptr(SdFloats) impulse = solver ? sd_grids_new(fourier, 1, error) : NULL;
+    if (!impulse)
+        return FALSE;
+    impulse[0] = 1;
+    code_densely(solver, impulse);
+    for (int pair = 0; pair < denoiser->bank->pairs; pair++) {
+        const float *maps = sd_cbpdn_maps(solver, pair);
+        for (gsize i = 0; i < fourier->grid; i++)
+            denoiser->dense_gain[2 * (gsize)pair + i % 2] += maps[i] * maps[i];
+    }
+    return TRUE;
+}
+
+/* The geometric mean of Σ|Dₖ|² over the frequencies. */
+static float typical_power(const SdBank *bank)
+{
+    double sum = 0;
+    for (gsize i = 0; i < bank->fourier->grid; i += 2)
+        sum += logf(bank->power[i]);
+    return (float)exp(2 * sum / (double)bank->fourier->grid);
 }
 
 gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage *pilot,
                              const SdModel *dictionary, const SdSettings *settings, GError **error)
 {
-    Stage *s = g_new0(Stage, 1);
-    s->margin = 12;
-    s->iterations = settings->iterations;
-    s->planes = image->noisy->planes;
-    const int side = 128;
-    s->fourier = sd_fourier_new(side);
-    s->bank = sd_bank_from_model(s->fourier, dictionary, error);
-    const gsize grid = s->fourier->grid;
-    const int area = side * side;
-    g_autoptr(SdFloats) g = sd_grids_new(s->fourier, 4, error);
-    for (int p = 0; p < s->planes; p++) {
-        float *col = s->colour[p] = sd_grids_new(s->fourier, 1, error), *den = g + 2 * grid;
-        double ref = 0, sum = 0;
-        for (int i = 0; i < area; i++) {
-            int a = i / side, d = i % side;
-            den[i] = sd_spectrum_at(&image->spectra[p], (a > side / 2 ? a - side : a) / (float)side,
-                                    (d > side / 2 ? d - side : d) / (float)side);
-            ref += den[i] * s->bank->power[2 * i];
-            sum += s->bank->power[2 * i];
-        }
-        ref /= sum;
-        const float gamma = .5, fl = .05, ra = 3 * dictionary->count / 24.f, cola = 0, dual = 1;
-        for (int i = 0; i < area; i++)
-            col[2 * i] = col[2 * i + 1] = powf((den[i] / ref + fl) / (1 + fl), gamma);
-        SdBank one = {s->fourier, dictionary->size, 1, 1, g, NULL};
-        s->sigma[p][dictionary->count] = s->coef[p][dictionary->count] = 1;
-        for (int k = 0; k < dictionary->count; k++) {
-            sd_bank_put_pair(&one, 0, sd_filter_at(dictionary, k), g + grid);
-            double v = 0, w = 0, v0 = 0;
-            for (int i = 0; i < area; i++) {
-                float e = (g[2 * i] * g[2 * i] + g[2 * i + 1] * g[2 * i + 1]) * den[i],
-                      h = s->bank->power[2 * i] + ra * (cola ? col[2 * i] : 1);
-                v += e / (col[2 * i] * col[2 * i]);
-                w += e / (h * h);
-                v0 += e;
-            }
-            s->sigma[p][k] = sqrt((0 ? v0 : v) / area);
-            s->coef[p][k] =
-                dual ? w / area : v0 / area / (1e4 * dictionary->count * dictionary->count / 576);
-        }
+    const int planes = image->noisy->planes, maps = sd_round_up(dictionary->count, 2);
+    const int side = sd_fourier_side(MAX(TILE_SIDE, 2 * dictionary->size));
+    const int margin = MAX(LEAST_MARGIN, dictionary->size / 3);
+    Denoiser *denoiser = g_new(Denoiser, 1);
+    *denoiser = (Denoiser){.fourier = sd_fourier_new(side),
+                           .margin = margin,
+                           .iterations = settings->iterations,
+                           .deviation = g_new(float, (gsize)planes *maps),
+                           .dense_gain = g_new0(float, maps)};
+    denoiser->bank = sd_bank_from_model(denoiser->fourier, dictionary, error);
+    if (!denoiser->bank || !find_dense_gains(denoiser, error)) {
+        denoiser_free(denoiser);
+        return FALSE;
     }
-    *stage = (SdStage){
-        .planes = s->planes,
-        .inputs = {{image->noisy, s->margin}, {pilot, s->margin}, {image->gain, s->margin}},
-        .fixed_tile = side - 2 * s->margin,
-        .run = run,
-        .data = s,
-        .free_data = stage_free};
+    const float excess = MAX(1, typical_power(denoiser->bank) / USUAL_POWER);
+    denoiser->rho = RHO * powf(excess, 0.8f);
+    denoiser->lambda = LAMBDA * powf(excess, 0.6f);
+    for (int plane = 0; plane < planes; plane++)
+        for (int k = 0; k < dictionary->count; k++)
+            denoiser->deviation[plane * maps + k] = sqrtf(sd_spectrum_on_filter(
+                &image->spectra[plane], sd_filter_at(dictionary, k), dictionary->size));
+
+    *stage = (SdStage){.level = image->noisy->level,
+                       .planes = planes,
+                       .inputs = {[NOISY] = {image->noisy, margin},
+                                  [PILOT] = {pilot, margin},
+                                  [GAIN] = {image->gain, margin}},
+                       .fixed_tile = side - 2 * margin,
+                       .run = denoise_tile,
+                       .data = denoiser,
+                       .free_data = denoiser_free};
     return TRUE;
 }
