@@ -8,14 +8,14 @@ enum { SIDE = SD_SPECTRUM_SIDE, BINS = SD_SPECTRUM_BINS, MOST_GROUPS = 24 };
 static const int GAIN_GROUPS = 16;
 static const int GAIN_FEWEST = 12;
 static const float GAIN_FLAT_SHARE = 0.05f;
-static const int GAIN_BAND = 4;
-static const float GAIN_CHROMA = 1;
+static const int GAIN_BAND = 7;
+static const float GAIN_CHROMA = 2;
 /* Limits on the gain's logarithm, and on its slope against that of the brightness. */
 static const float GAIN_RANGE = 2;
-static const float GAIN_SLOPE = 2;
+static const float GAIN_SLOPE = 4;
 static const float GAIN_PEDESTAL = 0.05f;
 /* Of the smoothing, as a share of the range of brightness. */
-static const float GAIN_WIDTH = 0.08f;
+static const float GAIN_WIDTH = 0.12f;
 static const float GAIN_EVEN = 0.5f;
 
 typedef struct {

@@ -9,39 +9,54 @@
 
 enum { SIDE = SD_SPECTRUM_SIDE, BINS = SD_SPECTRUM_BINS, TOP_BAND = 2 * (SIDE - 1) };
 
-static const float FLAT_SHARE = 0.05f;
-static const float NEXT_SHARE = 5;
-static const float COARSE_SHARE = 1;
+/* The flat tier is this share of the patches, and both tiers together this many times as many. */
+static const float FLAT_SHARE = 0.03f;
+static const int BOTH_TIERS = 6;
 static const int FEWEST_FLAT = 32;
-static const float TILT_GAIN = 3;
-static const float EXTRAPOLATE = 0.3f;
-static const float EXTRAPOLATE_CHROMA = 0.0f;
-static const float COARSE_EXTRA = 0;
-static const float STEEP_POWER = 0.1f;
-static const float STEEP_CHROMA = 0.1f;
-static const float CAP0 = 1.1f;
-static const float CAP_LUMA = 1.2f;
-static const float CAP_CHROMA = 2;
-static const float CAP_DECAY = 1;
-static const float WHITE_RATIO = 2;
-static const float WHITE_EXTRAPOLATE = 0.3f;
-static const float GUARD = 1;
-static const float GUARD_STEEP = 4;
-static const float GUARD_WHITE = 4;
-static const float GUARD_POWER = 2;
-static const float RAMP_FROM = 10;
-static const float RAMP_TO = 20;
-static const float FIRM_LUMA = 1.05f;
-static const float FIRM_CHROMA = 1.3f;
-static const float STEEP_FIRM_LUMA = 1.35f;
-static const float STEEP_FIRM_CHROMA = 2.2f;
-static const float STEEP_EXTRA = 0.3f;
+/* Under this share of patches that could show noise, the picture is a drawing. */
+static const float LEAST_PHOTOGRAPHIC = 0.06f;
+
+/* Steepness below which noise is white, and over which it counts as smoothed: partly, then fully. */
+static const float WHITE_STEEPNESS = 2;
+static const float SMOOTHED_FROM = 10;
+static const float SMOOTHED_AT = 16;
+/* How much more peaked a sensor's chroma noise is than its luma noise, at least. */
+static const float SENSOR_PEAKEDNESS = 1.25f;
+
+/* The doubt at which half of what was measured is taken for detail. */
+static const float HALF_DOUBT = 8;
+static const float HALF_DOUBT_WHITE = 4;
+/* Limits on luma's power against chroma's, as it enters the doubt, and its value for grey. */
+static const float MOST_LUMA_EXCESS = 12;
+static const float GREY_LUMA_EXCESS = 3;
+static const float GREY_BEYOND = 200;
+/* Of the rise, in the part of white noise's estimate that is taken for detail. */
+static const float WHITE_DETAIL_POWER = 0.3f;
+static const float WHITE_CHROMA = 1;
+
+/* How far a spectrum may rise below the band that it is trusted in. */
+static const float FINEST_LUMA_RISE = 1.1f;
+static const float COARSE_LUMA_RISE = 1.2f;
+static const float COARSE_CHROMA_RISE = 1.5f;
+static const float STEEPNESS_POWER = 0.09f;
+
+/* Firmness for noise as the sensor left it, and for noise that has been smoothed. */
+static const float RAW_LUMA = 1.07f;
+static const float RAW_CHROMA = 1.12f;
+static const float SMOOTHED_LUMA = 1.4f;
+static const float SMOOTHED_CHROMA = 1.7f;
+/* A camera smooths flat areas most, so near detail it leaves more noise, and finer, than the flat
+ * tier shows. Firmness grows with the root of the rise at high frequencies, up to a limit, and the
+ * finest spectra move this far towards white, in their logarithms. */
+static const float MOST_UNEVEN = 1.4f;
+static const float LUMA_WHITENING = 0.3f;
+static const float CHROMA_WHITENING = 0.1f;
+static const float DOUBT_POWER = 3;
 static const int LEVELS = 4;
-float DEBUG[5][2][3][64], DEBUG2[16];
 
 typedef struct {
     SdSpectrum flat[SD_MAX_PLANES], next[SD_MAX_PLANES];
-    float flat_limit; /* of the weighted texture */
+    
 } Tiers;
 
 /* What makes a patch's variance that of gain 1. Without a profile, only clipping is allowed for. */
@@ -82,7 +97,7 @@ static void mean_spectra(const SdPatchSet *set, const float *weights, float from
     }
 }
 
-static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise, float share)
+static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise)
 {
     const int count = set->count;
     g_autofree float *weights = g_new(float, 2 * (gsize)count);
@@ -91,11 +106,12 @@ static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise, float sh
         weights[i] = weight_of(&set->patches[i], noise);
         textures[i] = weights[i] * set->patches[i].texture;
     }
-    const int flat = MIN(MAX((int)(share * (float)count), FEWEST_FLAT), count / 2);
-    Tiers tiers = {.flat_limit = sd_nth_smallest(textures, count, flat)};
-    const float next_limit = sd_nth_smallest(textures, count, MIN((int)(NEXT_SHARE * (float)flat), count - 1));
-    mean_spectra(set, weights, -1, tiers.flat_limit, tiers.flat);
-    mean_spectra(set, weights, tiers.flat_limit, next_limit, tiers.next);
+    const int flat = MIN(MAX((int)(FLAT_SHARE * (float)count), FEWEST_FLAT), count / 2);
+    const float flat_limit = sd_nth_smallest(textures, count, flat);
+    const float next_limit = sd_nth_smallest(textures, count, MIN(BOTH_TIERS * flat, count - 1));
+    Tiers tiers = {0};
+    mean_spectra(set, weights, -1, flat_limit, tiers.flat);
+    mean_spectra(set, weights, flat_limit, next_limit, tiers.next);
     return tiers;
 }
 
@@ -105,10 +121,28 @@ static float rise(const Tiers *tiers, int plane, int lowest, int highest)
                    sd_spectrum_band(&tiers->flat[plane], lowest, highest), 1);
 }
 
-/* Near 1 for noise, which puts a sharp floor under the texture; towards 0 for a clean picture. */
-static float belief(const Tiers *tiers, float tolerance)
+/* Noise puts a sharp floor under the texture, so this is near 0 for it. */
+static float doubt(const Tiers *tiers)
 {
-    return 1 / (1 + powf((rise(tiers, 0, 1, 6) - 1) / tolerance, GUARD_POWER));
+    return rise(tiers, 0, 1, 6) - 1;
+}
+
+/* The share of what was measured that is taken for noise. */
+static float belief(float doubt, float half_doubt)
+{
+    return 1 / (1 + powf(doubt / half_doubt, DOUBT_POWER));
+}
+
+/* At some coarse scale, noise is about as strong in chroma as in luma. Detail is mostly luma. */
+static float luma_excess(const Tiers *tiers, int measured, int planes)
+{
+    float least = INFINITY;
+    for (int level = MIN(1, measured - 1); planes == 3 && level < MIN(3, measured); level++) {
+        const SdSpectrum *flat = tiers[level].flat;
+        least = MIN(least, 2 * sd_spectrum_band(&flat[0], 1, 4) /
+                               (sd_spectrum_band(&flat[1], 1, 4) + sd_spectrum_band(&flat[2], 1, 4)));
+    }
+    return least > GREY_BEYOND ? GREY_LUMA_EXCESS : CLAMP(least, 1, MOST_LUMA_EXCESS);
 }
 
 /* Low frequencies against high ones: about 1 for white noise, 5 to 10 straight after demosaicing, and
@@ -127,88 +161,91 @@ static void set_white(SdNoise *noise, const Tiers *tiers)
 {
     float variances[SD_MAX_PLANES] = {0};
     for (int plane = 0; plane < noise->encoding.channels; plane++)
-        variances[plane] = belief(tiers, GUARD_WHITE) * sd_spectrum_band(&tiers->flat[plane], SIDE, TOP_BAND) *
-                           powf(rise(tiers, plane, 1, 6), -WHITE_EXTRAPOLATE);
+        variances[plane] = (plane ? WHITE_CHROMA : 1) * belief(doubt(tiers), HALF_DOUBT_WHITE) * sd_spectrum_band(&tiers->flat[plane], SIDE, TOP_BAND) *
+                           powf(rise(tiers, plane, 1, 6), -WHITE_DETAIL_POWER);
     sd_noise_set_white(noise, variances);
 }
 
-/* A sensor's green is its least noisy colour, which shows as luma's noise following magenta's. */
-static float measure_tilt(const SdPatchSet *set, float flat_limit)
+/* A sensor sees green best, and colour more coarsely than luma. Film and scanners do neither. */
+static gboolean is_from_sensor(const Tiers *tiers)
 {
-    float product = 0, square = 1e-20f;
-    for (const SdPatch *patch = set->patches; patch < set->patches + set->count; patch++)
-        for (int bin = 0; patch->texture <= 2 * flat_limit && bin < BINS; bin++) {
-            const float magenta = bin / SIDE + bin % SIDE >= 2 ? patch->coefficients[2 * BINS + bin] : 0;
-            product += magenta * patch->coefficients[bin];
-            square += magenta * magenta;
-        }
-    /* At most, green counts four times as much as red or blue. */
-    return CLAMP(TILT_GAIN * product / square, 0, (float)M_SQRT1_2);
+    return sd_spectrum_peakedness(&tiers->flat[1]) + sd_spectrum_peakedness(&tiers->flat[2]) >
+           2 * SENSOR_PEAKEDNESS * sd_spectrum_peakedness(&tiers->flat[0]);
 }
 
 /* Noise levels off towards low frequencies, where detail goes on rising. The steeper the noise falls
  * above a band, the more it may still rise below it. */
-static float ceiling_below(const SdSpectrum *spectrum, int band, float power)
+static float ceiling_below(const SdSpectrum *spectrum, int band)
 {
     const float here = sd_spectrum_band(spectrum, band, band + 1);
-    return here * powf(MAX(here / sd_spectrum_band(spectrum, 2 * band + 1, 2 * band + 3), 1), power);
+    const float above = sd_spectrum_band(spectrum, 2 * band + 1, 2 * band + 3);
+    return here * powf(MAX(here / above, 1), STEEPNESS_POWER);
 }
 
-static void set_level(SdNoise *noise, int level, const Tiers *tiers, float scale, float processed)
+/* A scale with too few patches to measure on is taken to be white. */
+static void set_spectra(SdNoise *noise, const Tiers *tiers, int measured, float believed)
 {
-    for (int plane = 0; plane < noise->encoding.channels; plane++) {
-        SdSpectrum *spectrum = &noise->spectra[level][plane];
-        float shares[TOP_BAND + 1];
-        for (int band = 0; tiers && band <= TOP_BAND; band++)
-            shares[band] = scale * powf(rise(tiers, plane, MAX(band - 1, 1), band + 1),
-                 -(plane ? EXTRAPOLATE_CHROMA : EXTRAPOLATE + processed * (STEEP_EXTRA - EXTRAPOLATE)) - (level ? COARSE_EXTRA : 0));
-        for (int bin = 0; bin < BINS; bin++)
-            spectrum->variance[bin] = tiers ? tiers->flat[plane].variance[bin] * shares[bin / SIDE + bin % SIDE]
-                : sd_spectrum_band(&noise->spectra[level - 1][plane], 1, 2) / 4;
-        float most = plane ? INFINITY : CAP0 * ceiling_below(spectrum, 2, STEEP_POWER);
-        if (level > 0)
-            most = powf(plane ? CAP_CHROMA : CAP_LUMA, powf(CAP_DECAY, level - 1)) / 4 * ceiling_below(&noise->spectra[level - 1][plane], 1, plane ? STEEP_CHROMA : STEEP_POWER);
-        for (int bin = 0; bin < BINS; bin++)
-            spectrum->variance[bin] = MIN(spectrum->variance[bin], most);
-    }
+    for (int level = 0; level < noise->levels; level++)
+        for (int plane = 0; plane < noise->encoding.channels; plane++) {
+            float most = INFINITY;
+            if (level > 0)
+                most = ceiling_below(&noise->spectra[level - 1][plane], 1) / 4 *
+                       (level >= measured ? 1 : plane ? COARSE_CHROMA_RISE : COARSE_LUMA_RISE);
+            else if (plane == 0)
+                most = FINEST_LUMA_RISE * believed * ceiling_below(&tiers->flat[0], 2);
+            for (int bin = 0; bin < BINS; bin++)
+                noise->spectra[level][plane].variance[bin] =
+                    level < measured ? MIN(believed * tiers[level].flat[plane].variance[bin], most) : most;
+        }
 }
 
-static SdNoise *measure(const SdEncoding *encoding, SdPatchSet *sets)
+static void whiten(SdSpectrum *spectrum, float share)
 {
-    SdNoise *noise = sd_noise_new(encoding);
-    const int planes = encoding->channels;
-    DEBUG2[1] = (float)sets[0].count / sets[0].looked_at;
-    if (sets[0].count < MAX(16, sets[0].looked_at / 16))
-        return noise;
+    const float low = sd_spectrum_band(spectrum, 1, 3);
+    for (int bin = 0; bin < BINS; bin++)
+        spectrum->variance[bin] *= powf(low / spectrum->variance[bin], share);
+}
 
-    Tiers tiers = measure_tiers(&sets[0], NULL, FLAT_SHARE);
-    const float steep = steepness(&tiers, planes);
-    DEBUG2[2] = steep;
-    if (steep < WHITE_RATIO) {
-        set_white(noise, &tiers);
-        return noise;
+static void set_correlated(SdNoise *noise, const SdPatchSet *sets, const Tiers *first_look)
+{
+    const int planes = noise->encoding.channels;
+    const gboolean from_sensor = planes == 3 && is_from_sensor(first_look);
+    if (from_sensor) {
+        noise->encoding.tilt = (float)M_SQRT1_2; /* green counts four times as much as red or blue */
+        for (int level = 0; level < SD_MAX_LEVELS; level++)
+            sd_patch_set_tilt(&sets[level], noise->encoding.tilt);
     }
-
-    if (planes == 3)
-        noise->encoding.tilt = measure_tilt(&sets[0], tiers.flat_limit);
-    for (int level = 0; planes == 3 && level < SD_MAX_LEVELS; level++)
-        sd_patch_set_tilt(&sets[level], noise->encoding.tilt);
     sd_measure_gain(&sets[0], noise);
 
-    const float processed = CLAMP(logf(steep / RAMP_FROM) / logf(RAMP_TO / RAMP_FROM), 0, 1);
-    noise->firmness[0] = FIRM_LUMA + processed * (STEEP_FIRM_LUMA - FIRM_LUMA);
-    noise->firmness[1] = FIRM_CHROMA + processed * (STEEP_FIRM_CHROMA - FIRM_CHROMA);
+    Tiers tiers[SD_MAX_LEVELS];
+    int measured = 0;
+    do
+        tiers[measured] = measure_tiers(&sets[measured], noise);
+    while (++measured < SD_MAX_LEVELS && sets[measured].count >= 3 * FEWEST_FLAT);
+
+    const float believed = belief(doubt(tiers) * luma_excess(tiers, measured, planes), HALF_DOUBT);
     noise->levels = LEVELS;
-    float scale = 1;
-    for (int level = 0; level < noise->levels; level++) {
-        const gboolean enough = level == 0 || sets[level].count >= 3 * FEWEST_FLAT;
-        if (enough)
-            tiers = measure_tiers(&sets[level], noise, FLAT_SHARE * (level ? COARSE_SHARE : 1));
-        memcpy(DEBUG[level], &tiers, sizeof DEBUG[0]);
-        if (level == 0)
-            scale = belief(&tiers, GUARD * powf(GUARD_STEEP / GUARD, processed));
-        set_level(noise, level, enough ? &tiers : NULL, scale, processed);
-    }
+    set_spectra(noise, tiers, measured, believed);
+
+    const float smoothed =  CLAMP(logf(steepness(first_look, planes) / SMOOTHED_FROM) /
+                                                logf(SMOOTHED_AT / SMOOTHED_FROM), 0, 1);
+    const float uneven = sqrtf(MIN(rise(tiers, 0, SIDE, TOP_BAND), MOST_UNEVEN));
+    noise->firmness[0] = RAW_LUMA + smoothed * (uneven * SMOOTHED_LUMA - RAW_LUMA);
+    noise->firmness[1] = RAW_CHROMA + smoothed * (SMOOTHED_CHROMA - RAW_CHROMA);
+    for (int plane = 0; from_sensor && plane < planes; plane++)
+        whiten(&noise->spectra[0][plane], smoothed * (plane ? CHROMA_WHITENING : LUMA_WHITENING));
+}
+
+static SdNoise *measure(const SdEncoding *encoding, const SdPatchSet *sets)
+{
+    SdNoise *noise = sd_noise_new(encoding);
+    if (sets[0].count < FEWEST_FLAT / 2 || (float)sets[0].count < LEAST_PHOTOGRAPHIC * (float)sets[0].looked_at)
+        return noise;
+    const Tiers first_look = measure_tiers(&sets[0], NULL);
+    if (steepness(&first_look, encoding->channels) < WHITE_STEEPNESS)
+        set_white(noise, &first_look);
+    else
+        set_correlated(noise, sets, &first_look);
     return noise;
 }
 

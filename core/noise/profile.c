@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-static const int WHITE_LEVELS = 4;
-static const float CLIP_GAIN = 1;
+static const int WHITE_LEVELS = 3;
 
 SdNoise *sd_noise_new(const SdEncoding *encoding)
 {
@@ -70,8 +69,8 @@ void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES])
     noise->clipped_sigma[0] = noise->clipped_sigma[1] = sigma;
     for (int step = 0; step < SD_GAIN_STEPS; step++) {
         const float luma = (float)step / (SD_GAIN_STEPS - 1);
-        noise->gain[step] = powf(unclipped_share((luma - noise->encoding.floor) / sigma) *
-                            unclipped_share((noise->encoding.ceiling - luma) / sigma), CLIP_GAIN);
+        noise->gain[step] = unclipped_share((luma - noise->encoding.floor) / sigma) *
+                            unclipped_share((noise->encoding.ceiling - luma) / sigma);
     }
 }
 

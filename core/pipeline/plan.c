@@ -1,9 +1,7 @@
 #include "pipeline/tiles.h"
 
-enum {
-    TILE_SIDE = 256,
-    SMALLEST_TILE_SIDE = 64,
-};
+static const int TILE_SIDE = 256;
+static const int SMALLEST_TILE_SIDE = 64;
 
 /* One stage's tiles. The grid depends on the chain alone; `wanted` cuts it down to this run. */
 typedef struct {

@@ -7,6 +7,8 @@
 /* A hot pixel stands this many standard deviations above all around it, and at least this high. */
 static const float HOT_SIGMAS = 5;
 static const float HOT_LEAST = 0.12f;
+/* The quick first test: this many typical standard deviations above four pixels nearby. */
+static const float FIRST_SIGMAS = 3.5f;
 /* A lens gives a star's neighbours more than this share of its height. */
 static const float STAR_SKIRT = 0.12f;
 /* Demosaicing spreads a hot pixel over 3×3, but leaves the other colours under this share. */
@@ -89,11 +91,7 @@ static void mend_if_hot(const SdNoise *noise, const SdPlanes *in, SdPlanes *out,
 
 static void mend_hot_pixels(const SdNoise *noise, const SdPlanes *in, SdPlanes *out)
 {
-    float least_gain = noise->gain[0];
-    for (int i = 1; i < SD_GAIN_STEPS; i++)
-        least_gain = MIN(least_gain, noise->gain[i]);
-    const Vec least = vec_fill(
-        MAX(HOT_LEAST, HOT_SIGMAS / 2 * sqrtf(sd_noise_channel_variance(noise) * least_gain)));
+    const Vec least = vec_fill(MAX(HOT_LEAST, FIRST_SIGMAS * sqrtf(sd_noise_channel_variance(noise))));
 
     const SdRect area = sd_rect_grow(out->rect, 1);
     const int down = 2 * in->stride, right = area.x + area.width;

@@ -14,9 +14,10 @@ static const float LEAST_VARIANCE = 1e-13f;
  * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins. */
 static const float LEFT_LUMA = 0.4f;
 static const float LEFT_CHROMA = 0.5f;
-static const float LEFT_WIDTH = 2;
+static const float LEFT_WIDTH = 2.5f;
 static const float LEFT_FLOOR = 0.01f;
-static const float SCALE_EASING = 1;
+static const float SCALE_EASING = 0.9f;
+
 static const int COARSE_STEP = 1;
 
 typedef struct {
@@ -81,13 +82,15 @@ static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *i
                    .bounds = sd_chain_bounds(recipe->chain, level),
                    .transform = level == 0 ? recipe->analysis->transform : NULL};
 
+    /* Refining single patches takes no pilot for chroma. */
+    pass.luma_only = !grouped && refinements > 0;
     pass.estimate = add_pass(recipe, &pass, FALSE);
     if (grouped) {
         /* As a pilot, chroma from single patches is the better one. */
         pass.luma_only = refinements > 0;
         pass.estimate = add_pass(recipe, &pass, TRUE);
-        pass.luma_only = FALSE;
     }
+    pass.luma_only = FALSE;
     for (pass.refinement = 1; pass.refinement <= refinements; pass.refinement++)
         pass.estimate = add_pass(recipe, &pass, grouped);
     return pass.estimate;

@@ -25,12 +25,12 @@ INLINE void dct_odd_half(const Vec in[4], Vec out[4])
     out[3] = COS7 * in[0] - COS5 * in[1] + COS3 * in[2] - COS1 * in[3];
 }
 
-INLINE void dct_forward(const float *from, float *to, int step)
+INLINE void dct_forward(const float *from, int from_step, float *to, int step)
 {
     Vec sum[4], difference[4], odd[4];
     UNROLL
     for (int i = 0; i < 4; i++) {
-        const Vec near = vec_load(from + i * step), far = vec_load(from + (7 - i) * step);
+        const Vec near = vec_load(from + i * from_step), far = vec_load(from + (7 - i) * from_step);
         sum[i] = near + far;
         difference[i] = near - far;
     }
@@ -46,13 +46,13 @@ INLINE void dct_forward(const float *from, float *to, int step)
         vec_store(to + (2 * i + 1) * step, odd[i]);
 }
 
-INLINE void dct_inverse(const float *from, float *to, int step)
+INLINE void dct_inverse(const float *from, int from_step, float *to, int step)
 {
     Vec even[4], odd[4], difference[4];
     UNROLL
     for (int i = 0; i < 4; i++) {
-        even[i] = vec_load(from + 2 * i * step);
-        odd[i] = vec_load(from + (2 * i + 1) * step);
+        even[i] = vec_load(from + 2 * i * from_step);
+        odd[i] = vec_load(from + (2 * i + 1) * from_step);
     }
     dct_odd_half(odd, difference);
     const Vec outer = COS4 * (even[0] + even[2]), inner = COS4 * (even[0] - even[2]);
@@ -72,10 +72,10 @@ INLINE void block_dct(const float *from, float *to, int width, gboolean inverse)
 {
     for (int lane = 0; lane < width; lane += LANES) {
         for (int row = 0; row < 8; row++)
-            (inverse ? dct_inverse : dct_forward)(from + row * 8 * width + lane,
+            (inverse ? dct_inverse : dct_forward)(from + row * 8 * width + lane, width,
                                                   to + row * 8 * width + lane, width);
         for (int column = 0; column < 8; column++)
-            (inverse ? dct_inverse : dct_forward)(to + column * width + lane,
+            (inverse ? dct_inverse : dct_forward)(to + column * width + lane, 8 * width,
                                                   to + column * width + lane, 8 * width);
     }
 }
@@ -150,7 +150,7 @@ INLINE void block_threshold(const SdBasis *basis, float *block, float *spare, in
 
 /* Within a patch, chroma mostly rises and falls with luma, which is the cleaner. So chroma is
  * denoised as slope × luma and a remainder. This is the reciprocal of the slope's prior variance. */
-static const float SLOPE_PRIOR = 20;
+static const float SLOPE_PRIOR = 10;
 
 /* Adds to the least-squares terms of that slope, for one vector of DCT patches. A patch's mean
  * counts only in the lanes of `with_mean`. */

@@ -14,8 +14,8 @@ static const float MEAN_NOISE = 0.8f;
 static const float RIDGE_NOISE = 0.6f;
 /* How far Θ's eigenvalues are pushed towards 0 or 1, as a pilot's faint patterns are mostly noise. */
 static const float SHARPEN = 0.75f;
-static const int SQUARE = 0;
-static const float WEIGHT_POWER = 0.75f;
+/* The group's mean lets noise through too: about this much, beside ‖Θ‖². */
+static const float MEAN_PASSED = 0.3f;
 
 INLINE IntVec is_lane(int first, int lane)
 {
@@ -83,12 +83,12 @@ INLINE float sharpen(float *mixing)
 {
     float square[GROUP * GROUP] ALIGNED, cube[GROUP * GROUP] ALIGNED;
     block_multiply(square, GROUP, mixing, 1, GROUP, mixing, GROUP, NULL, GROUP);
-    if (!SQUARE)
+    
     block_multiply(cube, GROUP, square, 1, GROUP, mixing, GROUP, NULL, GROUP);
     Vec norm = {0};
     for (int at = 0; at < GROUP * GROUP; at += LANES) {
         const Vec value = (1 - SHARPEN) * vec_load(mixing + at) +
-                          SHARPEN * (SQUARE ? vec_load(square + at) : 3 * vec_load(square + at) - 2 * vec_load(cube + at));
+                          SHARPEN * (3 * vec_load(square + at) - 2 * vec_load(cube + at));
         vec_store(mixing + at, value);
         norm += value * value;
     }
@@ -128,5 +128,5 @@ INLINE float refine_block(const SdBasis *basis, float *noisy, float *pilot, cons
     }
     for (int at = 0; luma && at < BINS * GROUP; at += LANES)
         vec_store(result + at, vec_load(result + at) + slope * vec_load(luma + at));
-    return 1 / (gain * __builtin_powf(0.3f + passed, WEIGHT_POWER));
+    return 1 / (gain * (MEAN_PASSED + passed));
 }

@@ -7,14 +7,15 @@
 #include "transform/kernels.h"
 
 enum {
-    WIDTH = SD_MAX_LANES
+    WIDTH = SD_MAX_LANES, MOST_SPACING = 16
 };
 
 /* In standard deviations. */
-static const float SLIDING_THRESHOLD = 2.6f;
-/* The Wiener filter's noise term, as a share of the variance. */
-static const float SLIDING_NOISE = 1.0f;
-static const float LUMA_IN_CHROMA = 0.02f;
+static const float SLIDING_THRESHOLD = 2.7f;
+/* Chroma needs no pilot: what stands this far out of the noise is its own, and this share of luma's
+ * energy tells of the rest. */
+static const float CHROMA_THRESHOLD = 2.6f;
+static const float LUMA_IN_CHROMA = 0.03f;
 
 typedef struct {
     int spacing, side;
@@ -23,12 +24,18 @@ typedef struct {
     int patches;      /* a multiple of WIDTH */
     int phase_length;
     int offset[SD_MAX_PATCH_AREA]; /* of each pixel of a patch, in the dealt-out array */
+    int by_phase[SD_MAX_PATCH_AREA], first_in_phase[MOST_SPACING + 1]; /* the pixels, sorted */
 } Lattice;
+
+/* One plane's arrays. The weights are one for each patch, with zeros before and after. */
+typedef struct {
+    float *noisy, *sums, *weights;
+} Phases;
 
 /* How far each row of patches is shifted from the last, to spread them most evenly. */
 static int best_shift(int spacing)
 {
-    static const int shifts[] = {0, 0, 1, 1, 2, 2, 2, 2, 3, 2, 3, 3, 5, 5, 4, 4, 7};
+    static const int shifts[MOST_SPACING + 1] = {0, 0, 1, 1, 2, 2, 2, 2, 3, 2, 3, 3, 5, 5, 4, 4, 7};
     return shifts[spacing];
 }
 
@@ -52,12 +59,14 @@ static Lattice lay_lattice(SdRect area, int side, int spacing)
         const int index = pixel / side * lattice.pitch + pixel % side;
         lattice.offset[pixel] = index % spacing * lattice.phase_length + index / spacing;
     }
+    int count = 0;
+    for (int phase = 0; phase < spacing; phase++) {
+        for (int pixel = 0; pixel < side * side; pixel++)
+            if (lattice.offset[pixel] / lattice.phase_length == phase)
+                lattice.by_phase[count++] = pixel;
+        lattice.first_in_phase[phase + 1] = count;
+    }
     return lattice;
-}
-
-static gsize array_length(const Lattice *lattice)
-{
-    return (gsize)lattice->spacing * lattice->phase_length + 2 * (gsize)WIDTH;
 }
 
 static float *row_in(const Lattice *lattice, float *flat, int x, int y)
@@ -90,8 +99,21 @@ static void deal_out(const Lattice *lattice, const SdPlanes *planes, int plane, 
         }
 }
 
-/* out = sums / weights. Stores overrun their phases, in an order that overwrites the excess. */
-static void gather_in(const Lattice *lattice, const float *sums, const float *weights, float *flat,
+/* For a vector of pixels in one phase: the total weight of the patches that cover them. */
+INLINE Vec coverage(const Lattice *lattice, const SdBasis *basis, const float *weights, int phase)
+{
+    Vec total = vec_fill(1e-20f);
+    for (int i = lattice->first_in_phase[phase]; i < lattice->first_in_phase[phase + 1]; i++) {
+        const int pixel = lattice->by_phase[i];
+        total += basis->window[pixel] *
+                 vec_load(weights - (lattice->offset[pixel] - phase * lattice->phase_length));
+    }
+    return total;
+}
+
+/* Divides the weights out of the sums, and undoes deal_out(). Stores overrun their phases, in an
+ * order that overwrites the excess. */
+static void gather_in(const Lattice *lattice, const SdBasis *basis, const Phases *phases, float *flat,
                       SdPlanes *out, int plane)
 {
     const int spacing = lattice->spacing, length = lattice->phase_length;
@@ -100,10 +122,9 @@ static void gather_in(const Lattice *lattice, const float *sums, const float *we
             Vec square[LANES] = {0};
             UNROLL
             for (int i = 0; i < LANES; i++)
-                if (first + i < spacing) {
-                    const int from = (first + i) * length + at;
-                    square[i] = vec_load(sums + from) / (vec_load(weights + from) + 1e-20f);
-                }
+                if (first + i < spacing)
+                    square[i] = vec_load(phases->sums + (first + i) * length + at) /
+                                coverage(lattice, basis, phases->weights + at, first + i);
             vec_transpose(square);
             UNROLL
             for (int i = 0; i < LANES; i++)
@@ -134,10 +155,26 @@ static void pick_gains(const Lattice *lattice, const SdPlanes *gain, float *gain
 
 INLINE void load_block(const Lattice *lattice, const float *phases, float *block)
 {
+    _Pragma("GCC unroll 4")
     for (int pixel = 0; pixel < lattice->side * lattice->side; pixel++)
         for (int lane = 0; lane < WIDTH; lane += LANES)
-            vec_store(block + pixel * WIDTH + lane,
-                      vec_load(phases + lattice->offset[pixel] + lane));
+            vec_store(block + pixel * WIDTH + lane, vec_load(phases + lattice->offset[pixel] + lane));
+}
+
+/* load_block() and block_dct() in one, which saves a trip through memory. */
+INLINE void load_dct(const Lattice *lattice, const float *phases, float *block)
+{
+    for (int lane = 0; lane < WIDTH; lane += LANES) {
+        for (int row = 0; row < 8; row++) {
+            float pixels[8 * LANES] ALIGNED;
+            UNROLL
+            for (int i = 0; i < 8; i++)
+                vec_store(pixels + i * LANES, vec_load(phases + lattice->offset[row * 8 + i] + lane));
+            dct_forward(pixels, LANES, block + row * 8 * WIDTH + lane, WIDTH);
+        }
+        for (float *column = block + lane; column < block + 8 * WIDTH; column += WIDTH)
+            dct_forward(column, 8 * WIDTH, column, 8 * WIDTH);
+    }
 }
 
 /* A patch counts for less the more noise it lets through. Going backwards through its pixels adds
@@ -147,73 +184,68 @@ INLINE void add_block(const Lattice *lattice, const SdBasis *basis, const float 
 {
     for (int lane = 0; lane < WIDTH; lane += LANES) {
         const Vec weight = 1 / (vec_load(gains + lane) * vec_load(passed + lane));
+        vec_store(weights + lane, weight);
+        _Pragma("GCC unroll 4")
         for (int pixel = basis->area - 1; pixel >= 0; pixel--) {
-            const int at = lattice->offset[pixel] + lane;
-            const Vec share = weight * basis->window[pixel];
-            vec_store(sums + at,
-                      vec_load(sums + at) + share * vec_load(block + pixel * WIDTH + lane));
-            vec_store(weights + at, vec_load(weights + at) + weight * basis->window[pixel]);
+            float *at = sums + lattice->offset[pixel] + lane;
+            vec_store(at, vec_load(at) +
+                              weight * basis->window[pixel] * vec_load(block + pixel * WIDTH + lane));
         }
     }
 }
 
-/* Scales each DCT coefficient by e / (e + v), for the pilot's energy e and the noise's v. `luma` is
- * the result for luma, or NULL while working on that. */
-INLINE void wiener(const SdBasis *basis, float *block, const float *pilot, const float *luma,
+/* Scales each DCT coefficient by e / (e + v), for the signal's energy e and the noise's v. The
+ * `guide` is the pilot for luma, and luma's result for chroma. */
+INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gboolean chroma,
                    const float *gains, float *passed)
 {
     for (int lane = 0; lane < WIDTH; lane += LANES) {
         const Vec gain = vec_load(gains + lane);
         Vec product = {0}, square = SLOPE_PRIOR * gain;
-        if (luma)
-            add_slope_terms(basis, block + lane, luma + lane, WIDTH, (IntVec){0}, &product, &square);
+        if (chroma)
+            add_slope_terms(basis, block + lane, guide + lane, WIDTH, (IntVec){0}, &product, &square);
         const Vec slope = product / square;
 
         Vec through = vec_fill(basis->variance[0]);
         for (int bin = 1; bin < SD_SPECTRUM_BINS; bin++) {
             const int at = bin * WIDTH + lane;
-            Vec guess = vec_load(pilot + at), value = vec_load(block + at), explained = {0};
-            if (luma) {
-                explained = slope * vec_load(luma + at);
-                guess -= explained;
-                value -= explained;
+            const Vec noise = gain * basis->variance[bin], hint = vec_load(guide + at);
+            Vec value = vec_load(block + at), energy = hint * hint;
+            if (chroma) {
+                value -= slope * hint;
+                energy = LUMA_IN_CHROMA * energy +
+                         vec_max(value * value - CHROMA_THRESHOLD * CHROMA_THRESHOLD * noise, (Vec){0});
             }
-            const Vec energy = guess * guess + (luma ? LUMA_IN_CHROMA * vec_load(luma + at) * vec_load(luma + at) : (Vec){0});
-            const Vec share = energy / (energy + SLIDING_NOISE * gain * basis->variance[bin]);
-            vec_store(block + at, luma ? share * value + explained : share * value);
+            const Vec share = energy / (energy + noise);
+            vec_store(block + at, chroma ? share * value + slope * hint : share * value);
             through += share * share * basis->variance[bin];
         }
         vec_store(passed + lane, through);
     }
 }
 
-typedef struct {
-    float *noisy, *pilot, *sums, *weights;
-} Phases;
-
 static void shrink_patches(const SdPassPlan *plan, const Lattice *lattice, const Phases *phases,
-                           const float *gains)
+                           const float *pilot, const float *gains)
 {
     float block[SD_MAX_PATCH_AREA * WIDTH] ALIGNED, spare[SD_MAX_PATCH_AREA * WIDTH] ALIGNED;
-    float luma[SD_SPECTRUM_BINS * WIDTH] ALIGNED, passed[WIDTH] ALIGNED, limit[WIDTH] ALIGNED;
+    float passed[WIDTH] ALIGNED, limit[WIDTH] ALIGNED;
     for (int at = 0; at < lattice->patches; at += WIDTH)
         for (int plane = 0; plane < plan->planes; plane++) {
             const SdBasis *basis = &plan->bases[plane];
-            load_block(lattice, phases[plane].noisy + at, block);
-            if (plan->refinement) {
-                float *coefficients = plane == 0 ? luma : block;
-                load_block(lattice, phases[plane].pilot + at, spare);
-                block_dct(spare, spare, WIDTH, FALSE);
-                block_dct(block, coefficients, WIDTH, FALSE);
-                if (plane == 0)
-                    wiener(basis, luma, spare, NULL, gains + at, passed);
-                else
-                    wiener(basis, block, spare, luma, gains + at, passed);
-                block_dct(coefficients, block, WIDTH, TRUE);
-            } else {
+            if (!plan->refinement) {
                 for (int lane = 0; lane < WIDTH; lane++)
                     limit[lane] = SLIDING_THRESHOLD * SLIDING_THRESHOLD * gains[at + lane];
+                load_block(lattice, phases[plane].noisy + at, block);
                 block_threshold(basis, block, spare, WIDTH, limit, WIDTH, passed);
+            } else if (plane == 0) {
+                load_dct(lattice, pilot + at, block);
+                load_dct(lattice, phases[plane].noisy + at, spare);
+                wiener(basis, spare, block, FALSE, gains + at, passed);
+                block_dct(spare, block, WIDTH, TRUE);
+            } else {
+                load_dct(lattice, phases[plane].noisy + at, block);
+                wiener(basis, block, spare, TRUE, gains + at, passed);
+                block_dct(block, block, WIDTH, TRUE);
             }
             add_block(lattice, basis, block, gains + at, passed, phases[plane].sums + at,
                       phases[plane].weights + at);
@@ -224,25 +256,26 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
 {
     const SdPassPlan *plan = data;
     const Lattice lattice = lay_lattice(in[SD_IN_NOISY]->rect, plan->bases[0].side, plan->spacing);
-    const gsize length = array_length(&lattice);
-    g_autoptr(SdFloats) memory = sd_floats_new((2 + 4 * plan->planes) * length, error);
+    const gsize phase = lattice.phase_length, all = lattice.spacing * phase + 2 * (gsize)WIDTH;
+    const gsize zeroed = all + 2 * phase;
+    g_autoptr(SdFloats) memory = sd_floats_new(2 * all + phase + plan->planes * (all + zeroed), error);
     if (!memory)
         return FALSE;
 
-    float *flat = memset(memory, 0, sizeof(float) * length), *gains = flat + length;
+    float *flat = memset(memory, 0, sizeof(float) * all), *pilot = flat + all, *gains = pilot + all;
     pick_gains(&lattice, in[SD_IN_GAIN], gains);
+    if (plan->refinement)
+        deal_out(&lattice, in[SD_IN_ESTIMATE], 0, flat, pilot);
     Phases phases[SD_MAX_PLANES];
     for (int plane = 0; plane < plan->planes; plane++) {
-        float *first = memory + (2 + 4 * plane) * length;
-        phases[plane] = (Phases){first, first + length, first + 2 * length, first + 3 * length};
-        deal_out(&lattice, in[SD_IN_NOISY], plane, flat, phases[plane].noisy);
-        if (plan->refinement)
-            deal_out(&lattice, in[SD_IN_ESTIMATE], plane, flat, phases[plane].pilot);
-        memset(phases[plane].sums, 0, sizeof(float) * 2 * length);
+        float *noisy = gains + phase + plane * (all + zeroed);
+        float *sums = memset(noisy + all, 0, sizeof(float) * zeroed);
+        phases[plane] = (Phases){noisy, sums, sums + all + phase};
+        deal_out(&lattice, in[SD_IN_NOISY], plane, flat, noisy);
     }
-    shrink_patches(plan, &lattice, phases, gains);
+    shrink_patches(plan, &lattice, phases, pilot, gains);
     for (int plane = 0; plane < plan->planes; plane++)
-        gather_in(&lattice, phases[plane].sums, phases[plane].weights, flat, out, plane);
+        gather_in(&lattice, &plan->bases[plane], &phases[plane], flat, out, plane);
     return TRUE;
 }
 

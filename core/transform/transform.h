@@ -25,7 +25,7 @@ typedef struct {
     const SdModel *transform; /* for luma; NULL for the DCT */
     SdStage *estimate;        /* the last pass's; NULL for the first pass of single patches */
     int refinement;           /* which one this is, counted from 1; 0 for the first kind */
-    gboolean luma_only;       /* for groups: the estimate's chroma passes through */
+    gboolean luma_only;       /* the estimate's chroma, if there is one, passes through */
 } SdPass;
 
 /* Shrinks single patches, at one position in `spacing`. */
