@@ -77,7 +77,9 @@ static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *i
     const SdSettings *settings = recipe->settings;
     const int level = image->noisy->level;
     const gboolean grouped = settings->group_step > 0 && !leftover;
-    const int refinements = level == 0 ? settings->refinements : MIN(settings->refinements, 1);
+    /* CBPDN refines the finest scale alone, so the others then get a refinement of their own. */
+    const gboolean refined = settings->refinements > 0 || recipe->analysis->dictionary;
+    const int refinements = level == 0 ? settings->refinements : refined;
     SdPass pass = {.image = image,
                    .bounds = sd_chain_bounds(recipe->chain, level),
                    .transform = level == 0 ? recipe->analysis->transform : NULL};
