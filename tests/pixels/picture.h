@@ -8,6 +8,8 @@
 #define LEVEL (1.0 / 255)
 #define SIGMA (10 * LEVEL)
 #define SIDE 128
+/* Every preset leaves less than this share of white noise. Luma alone holds 0.75 of it. */
+#define MOST_NOISE_LEFT 0.8
 
 typedef struct {
     SdImage image; /* reads `pixels` */

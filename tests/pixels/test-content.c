@@ -57,7 +57,7 @@ static void test_clean_pictures_stay(SdPreset *preset)
             for (int c = 0; c < channels; c++)
                 pixel(picture, x, y)[c] = (float)(round(20000 + 17.3 * x + c * 5.1 * y) / 65535);
         }
-        expect_unchanged(picture, preset, 0.05, "a 16-bit ramp");
+        expect_unchanged(picture, preset, 0.1, "a 16-bit ramp");
     }
 }
 

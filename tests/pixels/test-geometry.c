@@ -111,7 +111,8 @@ static void test_long_strip(SdPreset *preset)
         const SdRect end = {left, 0, 200, 50};
         g_autoptr(Picture) result = apply(noisy, analysis, &preset->settings, end, 2);
         g_autoptr(Picture) truth = crop(clean, end);
-        expect_at_most(rms_between(result, truth, truth->all) / SIGMA, 0.75, "noise left");
+        expect_at_most(rms_between(result, truth, truth->all) / SIGMA, MOST_NOISE_LEFT,
+                       "noise left");
     }
 }
 

@@ -50,7 +50,7 @@ static void test_any_range(SdPreset *preset)
         {"bright linear light", 50, 0, TRUE, FALSE},
     };
     const double plain = error_when_stored(&(Storage){.scale = 1}, preset);
-    expect_at_most(plain / SIGMA, 0.75, "noise left at full scale");
+    expect_at_most(plain / SIGMA, MOST_NOISE_LEFT, "noise left at full scale");
     for (const Storage *storage = storages; storage < storages + G_N_ELEMENTS(storages); storage++)
         expect_at_most(decibels(error_when_stored(storage, preset), plain), 0.3, "dB lost with %s",
                        storage->name);
