@@ -20,7 +20,7 @@ typedef struct {
     int refinement;
     int spacing;      /* single patches */
     int step, radius; /* groups */
-    SdRect corners;   /* where a group's patches may have their top left pixel */
+    SdRect corners;   /* the top left pixels of patches that lie inside the image */
 } SdPassPlan;
 
 typedef struct {

@@ -28,6 +28,10 @@ static SdPassPlan *new_plan(const SdPass *pass)
     for (int plane = 0; plane < plan->planes; plane++)
         sd_basis_init(&plan->bases[plane], plane == 0 ? luma : chroma,
                       &pass->image->spectra[plane]);
+    const int side = plan->bases[0].side;
+    /* In a sliver of an image, patches reach into its mirror image. */
+    plan->corners = (SdRect){0, 0, MAX(pass->bounds.width - side + 1, FEWEST_CORNERS),
+                             MAX(pass->bounds.height - side + 1, FEWEST_CORNERS)};
     return plan;
 }
 
@@ -61,9 +65,6 @@ SdStage sd_group_stage(const SdPass *pass, int step, int radius)
     const int side = plan->bases[0].side;
     plan->step = MIN(step, side);
     plan->radius = sd_round_up(radius, 2);
-    /* In a sliver of an image, they reach into its mirror image. */
-    plan->corners = (SdRect){0, 0, MAX(pass->bounds.width - side + 1, FEWEST_CORNERS),
-                             MAX(pass->bounds.height - side + 1, FEWEST_CORNERS)};
 
     SdStage stage = new_stage(pass, plan, plan->radius + side, sd_group_kernels()->sum);
     stage.planes *= 2;

@@ -16,6 +16,7 @@ static const float SLIDING_THRESHOLD = 2.7f;
  * energy tells of the rest. */
 static const float CHROMA_THRESHOLD = 2.6f;
 static const float LUMA_IN_CHROMA = 0.03f;
+static const float MIRRORED_GAIN = 1.6f;
 
 typedef struct {
     int spacing, side;
@@ -137,8 +138,15 @@ static void gather_in(const Lattice *lattice, const SdBasis *basis, const Phases
                sizeof(float) * rect.width);
 }
 
+/* A patch that reaches past the image's edge holds some of its noise twice, mirrored, which adds up
+ * in its even coefficients. Left at 1, that noise would come through as a stripe. */
+INLINE float mirror_gain(int corner, int corners)
+{
+    return corner < 0 || corner >= corners ? MIRRORED_GAIN : 1;
+}
+
 /* The gain at the centre of each patch. */
-static void pick_gains(const Lattice *lattice, const SdPlanes *gain, float *gains)
+static void pick_gains(const Lattice *lattice, const SdPlanes *gain, SdRect corners, float *gains)
 {
     const SdRect area = lattice->area;
     const int spacing = lattice->spacing, half = lattice->side / 2;
@@ -147,9 +155,10 @@ static void pick_gains(const Lattice *lattice, const SdPlanes *gain, float *gain
     for (int y = 0; y + lattice->side <= area.height; y++) {
         const int row_start = lattice->start + y * lattice->pitch;
         const float *centres = sd_planes_at(gain, 0, area.x + half, area.y + y + half);
+        const float down = mirror_gain(area.y + y, corners.height);
         int patch = (row_start + spacing - 1) / spacing;
         for (int x = patch * spacing - row_start; x + lattice->side <= area.width; x += spacing)
-            gains[patch++] = centres[x];
+            gains[patch++] = centres[x] * down * mirror_gain(area.x + x, corners.width);
     }
 }
 
@@ -263,7 +272,7 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
         return FALSE;
 
     float *flat = memset(memory, 0, sizeof(float) * all), *pilot = flat + all, *gains = pilot + all;
-    pick_gains(&lattice, in[SD_IN_GAIN], gains);
+    pick_gains(&lattice, in[SD_IN_GAIN], plan->corners, gains);
     if (plan->refinement)
         deal_out(&lattice, in[SD_IN_ESTIMATE], 0, flat, pilot);
     Phases phases[SD_MAX_PLANES];
