@@ -158,8 +158,11 @@ gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, GeglBuffer 
         return TRUE;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     const gboolean failed = canvas->preset && !finish(canvas, &inside, error);
-    if (failed)
+    if (failed) {
+        /* With the recipe gone, an export tries afresh instead of sharing the failure. */
+        g_clear_pointer(&canvas->recipe, g_free);
         g_clear_pointer(&canvas->preset, sd_preset_free);
+    }
     gegl_buffer_copy(canvas->preset ? canvas->denoised : canvas->input->buffer, &inside,
                      GEGL_ABYSS_NONE, output, &inside);
     return !failed;

@@ -71,10 +71,13 @@ static GeglRectangle get_required_for_output(GeglOperation *operation,
     SparseDenoise *self = (SparseDenoise *)operation;
     if (g_atomic_int_compare_and_exchange(&self->input_changed, TRUE, FALSE))
         self->wants_input = TRUE;
-    GeglRectangle area = *wanted;
-    if (get_input_area(operation, &area) && !self->wants_input)
-        return (GeglRectangle){0};
-    return area;
+    GeglRectangle area;
+    if (!get_input_area(operation, &area))
+        return *wanted;
+    if (!self->canvas ||
+        !gegl_rectangle_equal(&area, gegl_buffer_get_extent(sd_canvas_input(self->canvas))))
+        self->wants_input = TRUE;
+    return self->wants_input ? area : (GeglRectangle){0};
 }
 
 static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
@@ -127,9 +130,8 @@ static void finalize(GObject *object)
     G_OBJECT_CLASS(sparse_denoise_parent_class)->finalize(object);
 }
 
-static void sparse_denoise_init(SparseDenoise *self)
+static void sparse_denoise_init(G_GNUC_UNUSED SparseDenoise *self)
 {
-    self->wants_input = TRUE;
     g_atomic_int_inc(&operations);
 }
 
