@@ -1,4 +1,4 @@
-foreach name : ['cbpdn', 'learn']
+foreach name : ['cbpdn', 'learn', 'stage']
   test(
     'dictionary-' + name,
     executable('test-' + name, 'test-' + name + '.c', 'planted.c', dependencies: core),
