@@ -18,8 +18,10 @@
 /* The filter count is suggested from a short run at each of a few counts. */
 #define SUGGESTION_ITERATIONS 30
 #define SUGGESTION_WINDOWS 8
-/* ℓ0,∞ has levelled off once it is within this share of its lowest value. */
-#define LEVELLED_OFF 0.1
+/* A count is enough once its ℓ0,∞ is at most this share above that of the most filters. After a short
+ * run that norm is a noisy guide, so the objective must have levelled off too. */
+#define NORM_SLACK 0.15
+#define OBJECTIVE_SLACK 0.08
 
 SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep)
 {
@@ -97,7 +99,7 @@ int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *sett
                                .lambda = (float)settings->lambda,
                                .iterations = SUGGESTION_ITERATIONS};
     const SdJob quiet = {.threads = job->threads, .cancellable = job->cancellable};
-    double norms[G_N_ELEMENTS(counts)], lowest = INFINITY;
+    double norms[G_N_ELEMENTS(counts)], objectives[G_N_ELEMENTS(counts)];
     for (int run = 0; run < runs; run++) {
         g_autoptr(SdModel) start = shipped_start(settings->filter_size, counts[run], error);
         g_autoptr(SdModel) model =
@@ -105,10 +107,12 @@ int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *sett
         if (!model || !sd_job_step(job, _("Trying filter counts"), (run + 1.0) / runs, error))
             return 0;
         norms[run] = model->measure;
-        lowest = MIN(lowest, norms[run]);
+        objectives[run] = model->cost;
     }
+    const int last = runs - 1;
     int run = 0;
-    while (run < runs - 1 && norms[run] > (1 + LEVELLED_OFF) * lowest)
+    while (run < last && (norms[run] > (1 + NORM_SLACK) * norms[last] ||
+                          objectives[run] > (1 + OBJECTIVE_SLACK) * objectives[last]))
         run++;
     return counts[run];
 }

@@ -202,6 +202,19 @@ static void test_flat_images_teach_nothing(Fixture *f, G_GNUC_UNUSED gconstpoint
     g_assert_cmpint(sd_dictionary_suggest_count(windows, &settings, &ONE_THREAD, NULL), ==, 6);
 }
 
+static void test_richer_images_call_for_more_filters(Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+    g_autoptr(GPtrArray) windows = windows_new(f->random, SIDE, SIDE, 0.2);
+    SdSettings settings = sd_settings_default();
+    settings.filter_size = 8;
+    const int for_noise = sd_dictionary_suggest_count(windows, &settings, &ONE_THREAD, NULL);
+    const SdPlanes *window = windows->pdata[0];
+    for (int i = 0; i < SIDE * window->stride; i++) /* dots, which one filter codes */
+        window->data[i] = i / window->stride % 12 == 6 && i % window->stride % 12 == 6 ? 1 : 0;
+    g_assert_cmpint(sd_dictionary_suggest_count(windows, &settings, &ONE_THREAD, NULL), <,
+                    for_noise);
+}
+
 static void test_resizing_keeps_the_filters(Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
     g_autoptr(SdModel) padded = sd_filters_resize(f->planted, 21, 4 * PLANTED_COUNT);
@@ -224,6 +237,7 @@ int main(int argc, char **argv)
     ADD(cancelling);
     ADD(any_shape);
     ADD(flat_images_teach_nothing);
+    ADD(richer_images_call_for_more_filters);
     ADD(resizing_keeps_the_filters);
     return g_test_run();
 }
