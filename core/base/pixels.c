@@ -7,10 +7,13 @@ INLINE void move_rows(float *restrict pixels, float *restrict data, const SdPlan
 {
     const gssize width = planes->rect.width, height = planes->rect.height, stride = planes->stride;
     for (gssize y = 0; y < height; y++, pixels += width * count, data += stride)
-        _Pragma("GCC ivdep") for (gssize x = 0; x < width; x++) for (int c = 0; c < count;
-                                                                     c++) if (split)
-            data[c * height * stride + x] = pixels[x * count + c];
-    else pixels[x * count + c] = data[c * height * stride + x];
+#pragma GCC ivdep
+        for (gssize x = 0; x < width; x++)
+            for (int c = 0; c < count; c++)
+                if (split)
+                    data[c * height * stride + x] = pixels[x * count + c];
+                else
+                    pixels[x * count + c] = data[c * height * stride + x];
 }
 
 INLINE void move(float *pixels, const SdPlanes *planes, gboolean split)

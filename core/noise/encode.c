@@ -107,7 +107,8 @@ static void mark(const SdEncoding *encoding, SdPlanes *planes)
                 same_right &= value == vec_load(pixels + c * size + 1);
                 same_below &= value == vec_load(pixels + c * size + down);
             }
-            vec_store(pixels + channels * size, __builtin_convertvector(clipped, Vec) / (float)channels);
+            vec_store(pixels + channels * size,
+                      __builtin_convertvector(clipped, Vec) / (float)channels);
             vec_store(pixels + (channels + 1) * size,
                       -0.5f * __builtin_convertvector(same_right + same_below, Vec));
         }

@@ -30,7 +30,7 @@ typedef struct {
     /* White noise of variance σ² in each channel has σ²/3 in each of these planes. */
     void (*to_opponent)(const SdEncoding *encoding, SdPlanes *planes);
     void (*from_opponent)(const SdEncoding *encoding, SdPlanes *planes);
-/* Fills two more planes from perceptual channels: the share of a pixel's channels that are
+    /* Fills two more planes from perceptual channels: the share of a pixel's channels that are
      * clipped, and the share of its neighbours to the right and below that repeat it. */
     void (*mark)(const SdEncoding *encoding, SdPlanes *planes);
 } SdEncodingKernels;

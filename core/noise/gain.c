@@ -3,20 +3,24 @@
 
 #include <math.h>
 
-enum { SIDE = SD_SPECTRUM_SIDE, BINS = SD_SPECTRUM_BINS, MOST_GROUPS = 24 };
+enum {
+    SIDE = SD_SPECTRUM_SIDE,
+    BINS = SD_SPECTRUM_BINS,
+    GAIN_GROUPS = 16
+};
 
-static const int GAIN_GROUPS = 16;
-static const int GAIN_FEWEST = 12;
+/* Each group of brightness is measured on this share of its patches, and at least this many. */
 static const float GAIN_FLAT_SHARE = 0.05f;
+static const int GAIN_FEWEST = 12;
+/* From this band up, and chroma counting this many times, since it holds less detail. */
 static const int GAIN_BAND = 7;
 static const float GAIN_CHROMA = 2;
-/* Limits on the gain's logarithm, and on its slope against that of the brightness. */
+/* Limits on the gain's logarithm, and on its slope against that of the brightness on a pedestal. */
 static const float GAIN_RANGE = 2;
 static const float GAIN_SLOPE = 4;
 static const float GAIN_PEDESTAL = 0.05f;
 /* Of the smoothing, as a share of the range of brightness. */
 static const float GAIN_WIDTH = 0.12f;
-static const float GAIN_EVEN = 0.5f;
 
 typedef struct {
     float brightness;
@@ -30,7 +34,9 @@ static float fine_energy(const SdPatch *patch, int planes)
     for (int plane = 0; plane < planes; plane++)
         for (int bin = 0; bin < BINS; bin++) {
             const float value = patch->coefficients[plane * BINS + bin];
-            energy += bin / SIDE + bin % SIDE >= GAIN_BAND ? (plane ? GAIN_CHROMA : 1) * value * value : 0;
+            energy += bin / SIDE + bin % SIDE >= GAIN_BAND
+                          ? (plane ? GAIN_CHROMA : 1) * value * value
+                          : 0;
         }
     return energy;
 }
@@ -49,7 +55,8 @@ static Group measure_group(const SdPatchSet *set, float darkest, float brightest
         sd_nth_smallest(scratch, count, MAX((int)(GAIN_FLAT_SHARE * (float)count), GAIN_FEWEST));
     float flat = 0, brightness = 0, energy = 0;
     for (const SdPatch *patch = set->patches; patch < set->patches + set->count; patch++)
-        if (patch->brightness >= darkest && patch->brightness <= brightest && patch->texture <= limit) {
+        if (patch->brightness >= darkest && patch->brightness <= brightest &&
+            patch->texture <= limit) {
             flat++;
             brightness += patch->brightness;
             energy += fine_energy(patch, set->planes);
@@ -85,17 +92,19 @@ void sd_measure_gain(const SdPatchSet *set, SdNoise *noise)
     g_autofree float *scratch = g_new(float, set->count);
     for (int i = 0; i < set->count; i++)
         scratch[i] = set->patches[i].brightness;
-    /* The groups are part-way between equal ranges and equal numbers of patches. */
+    /* The groups are halfway between equal ranges and equal numbers of patches. */
     const float darkest = sd_nth_smallest(scratch, set->count, set->count / 500);
     const float brightest = sd_nth_smallest(scratch, set->count, set->count - 1 - set->count / 500);
-    float edges[MOST_GROUPS + 1];
+    float edges[GAIN_GROUPS + 1];
     for (int i = 0; i <= GAIN_GROUPS; i++) {
-        const float quantile = sd_nth_smallest(scratch, set->count, (set->count - 1) * i / GAIN_GROUPS);
-        edges[i] = (1 - GAIN_EVEN) * CLAMP(quantile, darkest, brightest) +
-                   GAIN_EVEN * (darkest + (brightest - darkest) * (float)i / GAIN_GROUPS);
+        const float quantile =
+            sd_nth_smallest(scratch, set->count, (set->count - 1) * i / GAIN_GROUPS);
+        edges[i] = (CLAMP(quantile, darkest, brightest) + darkest +
+                    (brightest - darkest) * (float)i / GAIN_GROUPS) /
+                   2;
     }
 
-    Group groups[MOST_GROUPS];
+    Group groups[GAIN_GROUPS];
     int count = 0;
     for (int i = 0; i < GAIN_GROUPS; i++) {
         groups[count] = measure_group(set, edges[i], edges[i + 1], scratch);

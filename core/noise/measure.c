@@ -1,13 +1,17 @@
 /* Measures the noise where the picture is flattest.
  *
- * Even the flattest patches hold some detail. The next flattest tell how much: under noise alone they
- * have the same spectrum, so any rise from one tier to the next is the picture's. */
+ * Even the flattest patches hold some detail. The next flattest tell how much: under noise alone
+ * they have the same spectrum, so any rise from one tier to the next is the picture's. */
 #include "base/pool.h"
 #include "noise/patches.h"
 
 #include <math.h>
 
-enum { SIDE = SD_SPECTRUM_SIDE, BINS = SD_SPECTRUM_BINS, TOP_BAND = 2 * (SIDE - 1) };
+enum {
+    SIDE = SD_SPECTRUM_SIDE,
+    BINS = SD_SPECTRUM_BINS,
+    TOP_BAND = 2 * (SIDE - 1)
+};
 
 /* The flat tier is this share of the patches, and both tiers together this many times as many. */
 static const float FLAT_SHARE = 0.03f;
@@ -16,10 +20,17 @@ static const int FEWEST_FLAT = 32;
 /* Under this share of patches that could show noise, the picture is a drawing. */
 static const float LEAST_PHOTOGRAPHIC = 0.06f;
 
-/* Steepness below which noise is white, and over which it counts as smoothed: partly, then fully. */
+/* Steepness below which noise is white, and over which it counts as smoothed: partly, then fully.
+ */
 static const float WHITE_STEEPNESS = 2;
 static const float SMOOTHED_FROM = 10;
 static const float SMOOTHED_AT = 16;
+/* Doubt excuses a steeper spectrum, by this power of the rise. */
+static const float WHITE_RISE = 0.8f;
+/* A chroma plane that is this flat, with this share of luma's finest power, also shows white noise.
+ */
+static const float WHITE_CHROMA_STEEPNESS = 1.5f;
+static const float WHITE_CHROMA_SHARE = 0.4f;
 /* How much more peaked a sensor's chroma noise is than its luma noise, at least. */
 static const float SENSOR_PEAKEDNESS = 1.25f;
 
@@ -32,7 +43,8 @@ static const float GREY_LUMA_EXCESS = 3;
 static const float GREY_BEYOND = 200;
 /* Of the rise, in the part of white noise's estimate that is taken for detail. */
 static const float WHITE_DETAIL_POWER = 0.3f;
-static const float WHITE_CHROMA = 1;
+/* White noise is measured from this band up, where detail is weakest. */
+static const int WHITE_BAND = 11;
 
 /* How far a spectrum may rise below the band that it is trusted in. */
 static const float FINEST_LUMA_RISE = 1.1f;
@@ -51,12 +63,14 @@ static const float SMOOTHED_CHROMA = 1.7f;
 static const float MOST_UNEVEN = 1.4f;
 static const float LUMA_WHITENING = 0.3f;
 static const float CHROMA_WHITENING = 0.1f;
-static const float DOUBT_POWER = 3;
+
+/* Noise is removed at this many scales, and at one more where it is this peaked at the second. */
 static const int LEVELS = 4;
+static const float VERY_COARSE = 4;
 
 typedef struct {
     SdSpectrum flat[SD_MAX_PLANES], next[SD_MAX_PLANES];
-    
+
 } Tiers;
 
 /* What makes a patch's variance that of gain 1. Without a profile, only clipping is allowed for. */
@@ -118,7 +132,8 @@ static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise)
 static float rise(const Tiers *tiers, int plane, int lowest, int highest)
 {
     return MAX(sd_spectrum_band(&tiers->next[plane], lowest, highest) /
-                   sd_spectrum_band(&tiers->flat[plane], lowest, highest), 1);
+                   sd_spectrum_band(&tiers->flat[plane], lowest, highest),
+               1);
 }
 
 /* Noise puts a sharp floor under the texture, so this is near 0 for it. */
@@ -130,7 +145,7 @@ static float doubt(const Tiers *tiers)
 /* The share of what was measured that is taken for noise. */
 static float belief(float doubt, float half_doubt)
 {
-    return 1 / (1 + powf(doubt / half_doubt, DOUBT_POWER));
+    return 1 / (1 + powf(doubt / half_doubt, 3));
 }
 
 /* At some coarse scale, noise is about as strong in chroma as in luma. Detail is mostly luma. */
@@ -139,29 +154,45 @@ static float luma_excess(const Tiers *tiers, int measured, int planes)
     float least = INFINITY;
     for (int level = MIN(1, measured - 1); planes == 3 && level < MIN(3, measured); level++) {
         const SdSpectrum *flat = tiers[level].flat;
-        least = MIN(least, 2 * sd_spectrum_band(&flat[0], 1, 4) /
-                               (sd_spectrum_band(&flat[1], 1, 4) + sd_spectrum_band(&flat[2], 1, 4)));
+        least =
+            MIN(least, 2 * sd_spectrum_band(&flat[0], 1, 4) /
+                           (sd_spectrum_band(&flat[1], 1, 4) + sd_spectrum_band(&flat[2], 1, 4)));
     }
     return least > GREY_BEYOND ? GREY_LUMA_EXCESS : CLAMP(least, 1, MOST_LUMA_EXCESS);
 }
 
-/* Low frequencies against high ones: about 1 for white noise, 5 to 10 straight after demosaicing, and
- * more once a camera has smoothed it. */
-static float steepness(const Tiers *tiers, int planes)
+/* Low frequencies against high ones: about 1 for white noise, 5 to 10 straight after demosaicing,
+ * and more once a camera has smoothed it. */
+static float steepness(const Tiers *tiers, int first_plane, int end_plane)
 {
     float low = 0, high = 0;
-    for (int plane = 0; plane < planes; plane++) {
+    for (int plane = first_plane; plane < end_plane; plane++) {
         low += sd_spectrum_band(&tiers->flat[plane], 2, 4);
         high += sd_spectrum_band(&tiers->flat[plane], SIDE, TOP_BAND);
     }
     return low / high;
 }
 
+/* Detail steepens a spectrum and never flattens it, so the flattest plane that holds its share of
+ * the finest noise decides. */
+static gboolean is_white(const Tiers *tiers, int planes)
+{
+    const float finest = sd_spectrum_band(&tiers->flat[0], SIDE, TOP_BAND);
+    const float allowed = WHITE_STEEPNESS * powf(rise(tiers, 0, 1, 6), WHITE_RISE);
+    gboolean white = steepness(tiers, 0, planes) < allowed;
+    for (int plane = 1; plane < planes; plane++)
+        white |=
+            steepness(tiers, plane, plane + 1) < WHITE_CHROMA_STEEPNESS &&
+            sd_spectrum_band(&tiers->flat[plane], SIDE, TOP_BAND) > finest * WHITE_CHROMA_SHARE;
+    return white;
+}
+
 static void set_white(SdNoise *noise, const Tiers *tiers)
 {
     float variances[SD_MAX_PLANES] = {0};
     for (int plane = 0; plane < noise->encoding.channels; plane++)
-        variances[plane] = (plane ? WHITE_CHROMA : 1) * belief(doubt(tiers), HALF_DOUBT_WHITE) * sd_spectrum_band(&tiers->flat[plane], SIDE, TOP_BAND) *
+        variances[plane] = belief(doubt(tiers), HALF_DOUBT_WHITE) *
+                           sd_spectrum_band(&tiers->flat[plane], WHITE_BAND, TOP_BAND) *
                            powf(rise(tiers, plane, 1, 6), -WHITE_DETAIL_POWER);
     sd_noise_set_white(noise, variances);
 }
@@ -173,8 +204,8 @@ static gboolean is_from_sensor(const Tiers *tiers)
            2 * SENSOR_PEAKEDNESS * sd_spectrum_peakedness(&tiers->flat[0]);
 }
 
-/* Noise levels off towards low frequencies, where detail goes on rising. The steeper the noise falls
- * above a band, the more it may still rise below it. */
+/* Noise levels off towards low frequencies, where detail goes on rising. The steeper the noise
+ * falls above a band, the more it may still rise below it. */
 static float ceiling_below(const SdSpectrum *spectrum, int band)
 {
     const float here = sd_spectrum_band(spectrum, band, band + 1);
@@ -190,12 +221,15 @@ static void set_spectra(SdNoise *noise, const Tiers *tiers, int measured, float 
             float most = INFINITY;
             if (level > 0)
                 most = ceiling_below(&noise->spectra[level - 1][plane], 1) / 4 *
-                       (level >= measured ? 1 : plane ? COARSE_CHROMA_RISE : COARSE_LUMA_RISE);
+                       (level >= measured ? 1
+                        : plane           ? COARSE_CHROMA_RISE
+                                          : COARSE_LUMA_RISE);
             else if (plane == 0)
                 most = FINEST_LUMA_RISE * believed * ceiling_below(&tiers->flat[0], 2);
             for (int bin = 0; bin < BINS; bin++)
                 noise->spectra[level][plane].variance[bin] =
-                    level < measured ? MIN(believed * tiers[level].flat[plane].variance[bin], most) : most;
+                    level < measured ? MIN(believed * tiers[level].flat[plane].variance[bin], most)
+                                     : most;
         }
 }
 
@@ -211,7 +245,8 @@ static void set_correlated(SdNoise *noise, const SdPatchSet *sets, const Tiers *
     const int planes = noise->encoding.channels;
     const gboolean from_sensor = planes == 3 && is_from_sensor(first_look);
     if (from_sensor) {
-        noise->encoding.tilt = (float)M_SQRT1_2; /* green counts four times as much as red or blue */
+        noise->encoding.tilt =
+            (float)M_SQRT1_2; /* green counts four times as much as red or blue */
         for (int level = 0; level < SD_MAX_LEVELS; level++)
             sd_patch_set_tilt(&sets[level], noise->encoding.tilt);
     }
@@ -225,10 +260,13 @@ static void set_correlated(SdNoise *noise, const SdPatchSet *sets, const Tiers *
 
     const float believed = belief(doubt(tiers) * luma_excess(tiers, measured, planes), HALF_DOUBT);
     noise->levels = LEVELS;
+    if (measured > 1 && sd_spectrum_peakedness(&tiers[1].flat[0]) > VERY_COARSE)
+        noise->levels++;
     set_spectra(noise, tiers, measured, believed);
 
-    const float smoothed =  CLAMP(logf(steepness(first_look, planes) / SMOOTHED_FROM) /
-                                                logf(SMOOTHED_AT / SMOOTHED_FROM), 0, 1);
+    const float smoothed = CLAMP(logf(steepness(first_look, 0, planes) / SMOOTHED_FROM) /
+                                     logf(SMOOTHED_AT / SMOOTHED_FROM),
+                                 0, 1);
     const float uneven = sqrtf(MIN(rise(tiers, 0, SIDE, TOP_BAND), MOST_UNEVEN));
     noise->firmness[0] = RAW_LUMA + smoothed * (uneven * SMOOTHED_LUMA - RAW_LUMA);
     noise->firmness[1] = RAW_CHROMA + smoothed * (SMOOTHED_CHROMA - RAW_CHROMA);
@@ -239,10 +277,11 @@ static void set_correlated(SdNoise *noise, const SdPatchSet *sets, const Tiers *
 static SdNoise *measure(const SdEncoding *encoding, const SdPatchSet *sets)
 {
     SdNoise *noise = sd_noise_new(encoding);
-    if (sets[0].count < FEWEST_FLAT / 2 || (float)sets[0].count < LEAST_PHOTOGRAPHIC * (float)sets[0].looked_at)
+    if (sets[0].count < FEWEST_FLAT / 2 ||
+        (float)sets[0].count < LEAST_PHOTOGRAPHIC * (float)sets[0].looked_at)
         return noise;
     const Tiers first_look = measure_tiers(&sets[0], NULL);
-    if (steepness(&first_look, encoding->channels) < WHITE_STEEPNESS)
+    if (is_white(&first_look, encoding->channels))
         set_white(noise, &first_look);
     else
         set_correlated(noise, sets, &first_look);

@@ -5,7 +5,11 @@
 #include <cblas.h>
 #include <math.h>
 
-enum { SIDE = SD_SPECTRUM_SIDE, BINS = SD_SPECTRUM_BINS, BATCH = 64 };
+enum {
+    SIDE = SD_SPECTRUM_SIDE,
+    BINS = SD_SPECTRUM_BINS,
+    BATCH = 64
+};
 
 /* At full scale; each coarser one gets half as many. */
 static const int MOST_PATCHES = 10000;
@@ -19,7 +23,8 @@ static const float CLIPPING_POWER = 1.65f;
  * neighbours to the right and below that repeat the pixel. */
 static SdPlanes *annotate(const SdEncoding *encoding, const SdPlanes *window, GError **error)
 {
-    const int channels = encoding->channels, width = window->rect.width, height = window->rect.height;
+    const int channels = encoding->channels, width = window->rect.width,
+              height = window->rect.height;
     SdPlanes *planes = sd_planes_new((SdRect){0, 0, width, height}, channels + 2, error);
     if (!planes)
         return NULL;
@@ -64,7 +69,7 @@ static void take_patches(SdPatchSet *set, const SdPlanes *planes, int step)
 static void measure_texture(SdPatch *patch)
 {
     patch->texture = 0;
-    _Pragma("GCC unroll 64")
+#pragma GCC unroll 64
     for (int bin = 0; bin < BINS; bin++)
         if (sd_is_texture_bin(bin))
             patch->texture += patch->coefficients[bin] * patch->coefficients[bin];

@@ -11,7 +11,7 @@ static inline gboolean sd_is_texture_bin(int bin)
 
 typedef struct {
     float brightness;
-    float unclipped; /* the share of the noise's variance that clipping has left */
+    float unclipped;     /* the share of the noise's variance that clipping has left */
     float *coefficients; /* of the DCT: 64 for each plane */
     float texture;       /* luma's energy in the bins of sd_is_texture_bin() */
 } SdPatch;

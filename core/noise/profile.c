@@ -32,7 +32,8 @@ static gboolean has_chroma(const GPtrArray *windows)
         for (int y = window->rect.y; y < window->rect.y + window->rect.height; y++)
             for (int c = 1; c < 3; c++)
                 if (memcmp(sd_planes_at(window, 0, window->rect.x, y),
-                           sd_planes_at(window, c, window->rect.x, y), sizeof(float) * window->rect.width))
+                           sd_planes_at(window, c, window->rect.x, y),
+                           sizeof(float) * window->rect.width))
                     return TRUE;
     }
     return FALSE;
@@ -62,8 +63,8 @@ void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES])
     for (int level = 0; level < noise->levels; level++)
         for (int plane = 0; plane < noise->encoding.channels; plane++)
             for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
-                noise->spectra[level][plane].variance[bin] = variances[plane] / (float)(1 << 2 * level);
-
+                noise->spectra[level][plane].variance[bin] =
+                    variances[plane] / (float)(1 << 2 * level);
 
     const float sigma = sqrtf(sd_noise_channel_variance(noise)) + 1e-12f;
     noise->clipped_sigma[0] = noise->clipped_sigma[1] = sigma;

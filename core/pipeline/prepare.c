@@ -6,7 +6,7 @@
 
 /* A hot pixel stands this many standard deviations above all around it, and at least this high. */
 static const float HOT_SIGMAS = 5;
-static const float HOT_LEAST = 0.12f;
+static const float HOT_LEAST = 0.18f;
 /* The quick first test: this many typical standard deviations above four pixels nearby. */
 static const float FIRST_SIGMAS = 3.5f;
 /* A lens gives a star's neighbours more than this share of its height. */
@@ -76,7 +76,7 @@ static void mend_if_hot(const SdNoise *noise, const SdPlanes *in, SdPlanes *out,
     const float height = *centre - far.mean;
     /* Among real detail, a bright point is taken to be more of it. */
     if (!(*centre > near.highest && height > HOT_SIGMAS * sigma &&
-          far.highest - far.mean < HOT_SIGMAS * sigma))
+          far.highest - far.mean < MAX(FIRST_SIGMAS * sigma, STAR_SKIRT * height)))
         return;
 
     const gboolean lone =
@@ -91,7 +91,8 @@ static void mend_if_hot(const SdNoise *noise, const SdPlanes *in, SdPlanes *out,
 
 static void mend_hot_pixels(const SdNoise *noise, const SdPlanes *in, SdPlanes *out)
 {
-    const Vec least = vec_fill(MAX(HOT_LEAST, FIRST_SIGMAS * sqrtf(sd_noise_channel_variance(noise))));
+    const Vec least =
+        vec_fill(MAX(HOT_LEAST, FIRST_SIGMAS * sqrtf(sd_noise_channel_variance(noise))));
 
     const SdRect area = sd_rect_grow(out->rect, 1);
     const int down = 2 * in->stride, right = area.x + area.width;

@@ -11,14 +11,14 @@ static const float COARSE_PEAKEDNESS = 1.2f;
 /* Keeps a plane with no noise, or a strength of 0, from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
 /* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
- * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins. */
+ * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins, to
+ * a floor. */
 static const float LEFT_LUMA = 0.4f;
 static const float LEFT_CHROMA = 0.5f;
 static const float LEFT_WIDTH = 2.5f;
 static const float LEFT_FLOOR = 0.01f;
+/* The coarser scales, whose measurement holds more detail, are treated this much more gently. */
 static const float SCALE_EASING = 0.9f;
-
-static const int COARSE_STEP = 1;
 
 typedef struct {
     SdChain *chain;
@@ -49,14 +49,16 @@ static void set_spectra(const SdTreatment *treatment, SdNoisyImage *image, gbool
     const SdNoise *noise = treatment->noise;
     const int level = image->noisy->level;
     for (int plane = 0; plane < image->noisy->planes; plane++) {
-        const float factor = treatment->strength[plane > 0] * noise->firmness[plane > 0] * (level ? SCALE_EASING : 1);
+        const float factor = treatment->strength[plane > 0] * noise->firmness[plane > 0] *
+                             (level ? SCALE_EASING : 1);
         for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
             const int u = bin % SD_SPECTRUM_SIDE, v = bin / SD_SPECTRUM_SIDE;
-            const float left = (plane ? LEFT_CHROMA : LEFT_LUMA) *
-                               (LEFT_FLOOR + expf((float)-(u * u + v * v) / (LEFT_WIDTH * LEFT_WIDTH)));
-            image->spectra[plane].variance[bin] =
-                (leftover ? left : 1) * factor * factor * noise->spectra[level][plane].variance[bin] +
-                LEAST_VARIANCE;
+            const float left =
+                (plane ? LEFT_CHROMA : LEFT_LUMA) *
+                (LEFT_FLOOR + expf((float)-(u * u + v * v) / (LEFT_WIDTH * LEFT_WIDTH)));
+            image->spectra[plane].variance[bin] = (leftover ? left : 1) * factor * factor *
+                                                      noise->spectra[level][plane].variance[bin] +
+                                                  LEAST_VARIANCE;
         }
     }
 }
@@ -66,13 +68,13 @@ static SdStage *add_pass(const Recipe *recipe, const SdPass *pass, gboolean grou
     const SdSettings *settings = recipe->settings;
     if (!grouped)
         return sd_chain_add(recipe->chain, sd_sliding_stage(pass, settings->spacing));
-    SdStage *sums = sd_chain_add(
-        recipe->chain, sd_group_stage(pass, settings->group_step + (pass->image->noisy->level ? COARSE_STEP : 0), settings->search_radius));
+    SdStage *sums = sd_chain_add(recipe->chain, sd_group_stage(pass, settings));
     return sd_chain_add(recipe->chain, sd_average_stage(pass, sums));
 }
 
 /* Single patches, then groups of them, then refinement with each result as the next one's pilot. */
-static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *image, gboolean leftover)
+static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *image,
+                                     gboolean leftover)
 {
     const SdSettings *settings = recipe->settings;
     const int level = image->noisy->level;
@@ -121,7 +123,8 @@ static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdS
     gboolean leftover = FALSE;
     int level = 0;
     for (; level + 1 < noise->levels; level++) {
-        leftover |= sd_spectrum_peakedness(&noise->spectra[level][0]) < COARSE_PEAKEDNESS * (float)(1 << level);
+        leftover |= sd_spectrum_peakedness(&noise->spectra[level][0]) <
+                    COARSE_PEAKEDNESS * (float)(1 << level);
         image.noisy = add_halved(recipe, leftover ? results[level] : image.noisy);
         image.gain = add_halved(recipe, image.gain);
         set_spectra(recipe->treatment, &image, leftover);

@@ -149,7 +149,8 @@ INLINE void block_threshold(const SdBasis *basis, float *block, float *spare, in
 }
 
 /* Within a patch, chroma mostly rises and falls with luma, which is the cleaner. So chroma is
- * denoised as slope × luma and a remainder. This is the reciprocal of the slope's prior variance. */
+ * denoised as slope × luma and a remainder. This is the reciprocal of the slope's prior variance.
+ */
 static const float SLOPE_PRIOR = 10;
 
 /* Adds to the least-squares terms of that slope, for one vector of DCT patches. A patch's mean
@@ -157,7 +158,7 @@ static const float SLOPE_PRIOR = 10;
 INLINE void add_slope_terms(const SdBasis *basis, const float *chroma, const float *luma, int width,
                             IntVec with_mean, Vec *product, Vec *square)
 {
-    _Pragma("GCC unroll 4")
+#pragma GCC unroll 4
     for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
         const Vec value = vec_load(luma + bin * width);
         const Vec weighted = bin ? value * basis->precision[bin]

@@ -12,7 +12,7 @@ static const int CANDIDATES_A_PATCH = 4;
 /* A patch whose variance is under this many times the noise's teaches nothing. */
 static const float LEAST_CONTRAST = 1.3f;
 /* In standard deviations. */
-static const float CODING_THRESHOLD = 3.5f;
+static const float CODING_THRESHOLD = 3.8f;
 /* On a clean image, code as if it had noise of about 2 in 255. */
 static const float LEAST_NOISE_VARIANCE = 6e-5f;
 /* A model to keep is fitted for noise of about 8 in 255. */

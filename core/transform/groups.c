@@ -15,11 +15,16 @@ enum {
 static const float GROUP_THRESHOLD = 2.6f;
 /* Patches are matched on the last estimate with this share of what it removed put back: on the
  * estimate alone, a group would only confirm that estimate's errors. */
-static const float FIRST_GUIDE_RESIDUAL = 0.45f;
-static const float GUIDE_RESIDUAL = 0.35f;
-/* Later rounds denoise that very mixture. Its noise is what was put back and what the estimate
- * still held: this many times the former. */
-static const float LATER_NOISE = 2.0f;
+static const float FIRST_GUIDE_RESIDUAL = 0.35f;
+static const float GUIDE_RESIDUAL = 0.3f;
+/* Refinements after the first denoise such a mixture too. Its noise is what was put back and what
+ * the estimate still held: this many times the former. */
+static const float LATER_RESIDUAL = 0.25f;
+static const float LATER_NOISE = 1.5f;
+/* See GroupNoise. */
+static const float FIRST_KEPT = 1.5f;
+static const float LATER_KEPT = 0.6f;
+static const float BUSY = 1;
 
 /* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
 INLINE void haar(Vec *values, int count, gboolean inverse)
@@ -27,7 +32,7 @@ INLINE void haar(Vec *values, int count, gboolean inverse)
     UNROLL
     for (int level = 1; level < count; level *= 2) {
         const int gap = inverse ? count / 2 / level : level;
-        UNROLL
+#pragma GCC unroll 32
         for (int i = 0; i < count; i += 2 * gap) {
             const Vec first = values[i] * (float)M_SQRT1_2, second = values[i + gap];
             values[i] = first + second * (float)M_SQRT1_2;
@@ -49,8 +54,9 @@ INLINE void load_group(const SdPlanes *planes, int plane, const SdPoint *group, 
     }
     for (int pixel = 0; pixel < padded; pixel += LANES) {
         Vec values[SD_MAX_GROUP];
-        _Pragma("GCC unroll 32") for (int i = 0; i < count; i++) values[i] =
-            vec_load(patches + i * padded + pixel);
+#pragma GCC unroll 64
+        for (int i = 0; i < count; i++)
+            values[i] = vec_load(patches + i * padded + pixel);
         haar(values, count, FALSE);
         UNROLL
         for (int lane = 0; lane < count; lane += LANES) {
@@ -64,7 +70,9 @@ INLINE void load_group(const SdPlanes *planes, int plane, const SdPoint *group, 
 
 INLINE void add_row(float *restrict sums, const float *restrict row, int side)
 {
-    _Pragma("GCC unroll 1") for (int x = 0; x < side; x++) sums[x] += row[x];
+#pragma GCC unroll 1
+    for (int x = 0; x < side; x++)
+        sums[x] += row[x];
 }
 
 /* The converse of load_group(), weighted and added to the sums. */
@@ -83,7 +91,8 @@ INLINE void add_group(SdPlanes *out, int plane, const SdPoint *group, int count,
         }
         haar(values, count, TRUE);
         const Vec window = weight * vec_load(basis->window + pixel);
-        _Pragma("GCC unroll 32") for (int i = 0; i < count; i++)
+#pragma GCC unroll 64
+        for (int i = 0; i < count; i++)
             vec_store(patches + i * padded + pixel, window * values[i]);
     }
     const int stride = out->stride;
@@ -114,31 +123,38 @@ INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const S
         load_group(in[SD_IN_NOISY], plane, group, FIRST_GROUP, side, scratch->patches,
                    scratch->block);
         block_threshold(basis, scratch->block, scratch->spare, FIRST_GROUP, limit, 1, passed);
- 
+
         Vec through = {0};
         for (int lane = 0; lane < FIRST_GROUP; lane += LANES)
             through += vec_load(passed + lane);
+
         add_group(out, plane, group, FIRST_GROUP, side, basis, 1 / (gain * vec_sum(through)),
                   scratch->patches, scratch->block);
     }
 }
 
-static void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
-                         float gain, Scratch *scratch, SdPlanes *out)
+INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
+                         int size, float gain, Scratch *scratch, SdPlanes *out)
 {
+    const GroupNoise noise =
+        plan->refinement > 1 ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain,
+                                            LATER_KEPT, BUSY * gain}
+                             : (GroupNoise){gain, FIRST_KEPT, BUSY * gain};
+
     for (int plane = 0; plane < plan->planes; plane++) {
         const SdBasis *basis = &plan->bases[plane];
         float *const blocks[] = {[SD_IN_NOISY] = scratch->block, [SD_IN_ESTIMATE] = scratch->spare};
         for (int input = 0; input < (int)G_N_ELEMENTS(blocks); input++)
             if (blocks[input]) {
-                load_group(in[input], plane, group, GROUP, SD_DCT_SIDE, scratch->patches, blocks[input]);
-                block_dct(blocks[input], blocks[input], GROUP, FALSE);
+                load_group(in[input], plane, group, size, SD_DCT_SIDE, scratch->patches,
+                           blocks[input]);
+                block_dct(blocks[input], blocks[input], size, FALSE);
             }
         float *result = plane == 0 ? scratch->luma : scratch->patches;
         const float weight = refine_block(basis, scratch->block, scratch->spare,
-                                          plane == 0 ? NULL : scratch->luma, gain, result);
-        block_dct(result, scratch->block, GROUP, TRUE);
-        add_group(out, plane, group, GROUP, SD_DCT_SIDE, basis, weight, scratch->patches,
+                                          plane == 0 ? NULL : scratch->luma, size, noise, result);
+        block_dct(result, scratch->block, size, TRUE);
+        add_group(out, plane, group, size, SD_DCT_SIDE, basis, weight, scratch->patches,
                   scratch->block);
     }
 }
@@ -161,15 +177,16 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     const SdRect tile = sd_rect_grow(out->rect, -(plan->radius + side));
     const SdPoint last = {plan->corners.x + plan->corners.width - 1,
                           plan->corners.y + plan->corners.height - 1};
+    const int size = plan->refinement ? plan->group_size : FIRST_GROUP;
     const SdMatchKernels *matcher = sd_match_kernels();
     const float residual = plan->refinement ? GUIDE_RESIDUAL : FIRST_GUIDE_RESIDUAL;
-    const float noise_left = plan->refinement > 1 ? LATER_NOISE * residual * residual : 1;
+
     g_autoptr(SdPlanes) guide = sd_planes_new(in[SD_IN_NOISY]->rect, 1, error);
     if (!guide)
         return FALSE;
     mix(in, residual, guide);
     if (plan->refinement > 1)
-        mix(in, residual, in[SD_IN_NOISY]);
+        mix(in, LATER_RESIDUAL, in[SD_IN_NOISY]);
     Scratch scratch = {0};
     SdPoint group[SD_MAX_GROUP];
 
@@ -177,11 +194,13 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
         for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + step);
              x += step) {
             const SdPoint corner = {MIN(x, last.x), MIN(y, last.y)};
-            const float gain = noise_left * *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
-            matcher->match(plan, guide, corner,
-                           plan->refinement ? SD_MAX_GROUP : FIRST_GROUP, group);
-            if (plan->refinement)
-                refine_group(plan, in, group, gain, &scratch, out);
+            const float gain =
+                *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
+            matcher->match(plan, guide, corner, size, group);
+            if (size == SD_MAX_GROUP)
+                refine_group(plan, in, group, SD_MAX_GROUP, gain, &scratch, out);
+            else if (size == SD_MAX_GROUP / 2)
+                refine_group(plan, in, group, SD_MAX_GROUP / 2, gain, &scratch, out);
             else if (side == SD_DCT_SIDE)
                 threshold_group(plan, in, group, SD_DCT_SIDE, gain, &scratch, out);
             else

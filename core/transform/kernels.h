@@ -5,7 +5,7 @@
 #include "transform/basis.h"
 
 #define SD_MAX_SEARCH_RADIUS 32
-#define SD_MAX_GROUP 32
+#define SD_MAX_GROUP 64
 
 /* The order of a pass's inputs. */
 enum {
@@ -20,6 +20,7 @@ typedef struct {
     int refinement;
     int spacing;      /* single patches */
     int step, radius; /* groups */
+    int group_size;   /* in a refinement: SD_MAX_GROUP or half that */
     SdRect corners;   /* the top left pixels of patches that lie inside the image */
 } SdPassPlan;
 

@@ -23,8 +23,8 @@ INLINE void measure(const float *reference, const float *first, int stride, int 
                     Vec distance[ROWS])
 {
     for (int x = 0; x < side; x++)
-        _Pragma("GCC unroll 11") for (int y = 0; y < side + ROWS - 1; y++)
-        {
+#pragma GCC unroll 11
+        for (int y = 0; y < side + ROWS - 1; y++) {
             const Vec pixels = vec_load(first + y * stride + x);
             UNROLL
             for (int row = 0; row < ROWS; row++)
@@ -128,7 +128,7 @@ static void match(const SdPassPlan *plan, const SdPlanes *guide, SdPoint corner,
     for (int i = 0; i < listed; i++) {
         int rank = 1;
         UNROLL
-        for (int j = 0; j < SHORTLIST; j += LANES)
+        for (int j = 0; j < 2 * count; j += LANES)
             rank += __builtin_popcount(vec_less_bits(vec_load(list + j), vec_fill(list[i])));
         const int index = (Key){list[i]}.bits & INDEX_MASK;
         ranked[rank] = (SdPoint){corner.x - plan->radius + index % MAX_SPAN,

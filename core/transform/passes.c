@@ -59,12 +59,14 @@ SdStage sd_sliding_stage(const SdPass *pass, int spacing)
     return new_stage(pass, plan, side - 1, sd_sliding_kernels()->run);
 }
 
-SdStage sd_group_stage(const SdPass *pass, int step, int radius)
+SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings)
 {
     SdPassPlan *plan = new_plan(pass);
     const int side = plan->bases[0].side;
-    plan->step = MIN(step, side);
-    plan->radius = sd_round_up(radius, 2);
+    /* A coarser scale gives only its low frequencies, so its groups may lie further apart. */
+    plan->step = MIN(settings->group_step + (pass->image->noisy->level > 0), side);
+    plan->group_size = settings->large_groups ? SD_MAX_GROUP : SD_MAX_GROUP / 2;
+    plan->radius = sd_round_up(settings->search_radius, 2);
 
     SdStage stage = new_stage(pass, plan, plan->radius + side, sd_group_kernels()->sum);
     stage.planes *= 2;

@@ -7,7 +7,8 @@
 #include "transform/kernels.h"
 
 enum {
-    WIDTH = SD_MAX_LANES, MOST_SPACING = 16
+    WIDTH = SD_MAX_LANES,
+    MOST_SPACING = 16
 };
 
 /* In standard deviations. */
@@ -114,8 +115,8 @@ INLINE Vec coverage(const Lattice *lattice, const SdBasis *basis, const float *w
 
 /* Divides the weights out of the sums, and undoes deal_out(). Stores overrun their phases, in an
  * order that overwrites the excess. */
-static void gather_in(const Lattice *lattice, const SdBasis *basis, const Phases *phases, float *flat,
-                      SdPlanes *out, int plane)
+static void gather_in(const Lattice *lattice, const SdBasis *basis, const Phases *phases,
+                      float *flat, SdPlanes *out, int plane)
 {
     const int spacing = lattice->spacing, length = lattice->phase_length;
     for (int at = 0; at < length; at += LANES)
@@ -164,10 +165,11 @@ static void pick_gains(const Lattice *lattice, const SdPlanes *gain, SdRect corn
 
 INLINE void load_block(const Lattice *lattice, const float *phases, float *block)
 {
-    _Pragma("GCC unroll 4")
+#pragma GCC unroll 4
     for (int pixel = 0; pixel < lattice->side * lattice->side; pixel++)
         for (int lane = 0; lane < WIDTH; lane += LANES)
-            vec_store(block + pixel * WIDTH + lane, vec_load(phases + lattice->offset[pixel] + lane));
+            vec_store(block + pixel * WIDTH + lane,
+                      vec_load(phases + lattice->offset[pixel] + lane));
 }
 
 /* load_block() and block_dct() in one, which saves a trip through memory. */
@@ -178,7 +180,8 @@ INLINE void load_dct(const Lattice *lattice, const float *phases, float *block)
             float pixels[8 * LANES] ALIGNED;
             UNROLL
             for (int i = 0; i < 8; i++)
-                vec_store(pixels + i * LANES, vec_load(phases + lattice->offset[row * 8 + i] + lane));
+                vec_store(pixels + i * LANES,
+                          vec_load(phases + lattice->offset[row * 8 + i] + lane));
             dct_forward(pixels, LANES, block + row * 8 * WIDTH + lane, WIDTH);
         }
         for (float *column = block + lane; column < block + 8 * WIDTH; column += WIDTH)
@@ -194,11 +197,11 @@ INLINE void add_block(const Lattice *lattice, const SdBasis *basis, const float 
     for (int lane = 0; lane < WIDTH; lane += LANES) {
         const Vec weight = 1 / (vec_load(gains + lane) * vec_load(passed + lane));
         vec_store(weights + lane, weight);
-        _Pragma("GCC unroll 4")
+#pragma GCC unroll 4
         for (int pixel = basis->area - 1; pixel >= 0; pixel--) {
             float *at = sums + lattice->offset[pixel] + lane;
-            vec_store(at, vec_load(at) +
-                              weight * basis->window[pixel] * vec_load(block + pixel * WIDTH + lane));
+            vec_store(at, vec_load(at) + weight * basis->window[pixel] *
+                                             vec_load(block + pixel * WIDTH + lane));
         }
     }
 }
@@ -212,7 +215,8 @@ INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gbool
         const Vec gain = vec_load(gains + lane);
         Vec product = {0}, square = SLOPE_PRIOR * gain;
         if (chroma)
-            add_slope_terms(basis, block + lane, guide + lane, WIDTH, (IntVec){0}, &product, &square);
+            add_slope_terms(basis, block + lane, guide + lane, WIDTH, (IntVec){0}, &product,
+                            &square);
         const Vec slope = product / square;
 
         Vec through = vec_fill(basis->variance[0]);
@@ -222,8 +226,9 @@ INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gbool
             Vec value = vec_load(block + at), energy = hint * hint;
             if (chroma) {
                 value -= slope * hint;
-                energy = LUMA_IN_CHROMA * energy +
-                         vec_max(value * value - CHROMA_THRESHOLD * CHROMA_THRESHOLD * noise, (Vec){0});
+                energy =
+                    LUMA_IN_CHROMA * energy +
+                    vec_max(value * value - CHROMA_THRESHOLD * CHROMA_THRESHOLD * noise, (Vec){0});
             }
             const Vec share = energy / (energy + noise);
             vec_store(block + at, chroma ? share * value + slope * hint : share * value);
@@ -267,7 +272,8 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     const Lattice lattice = lay_lattice(in[SD_IN_NOISY]->rect, plan->bases[0].side, plan->spacing);
     const gsize phase = lattice.phase_length, all = lattice.spacing * phase + 2 * (gsize)WIDTH;
     const gsize zeroed = all + 2 * phase;
-    g_autoptr(SdFloats) memory = sd_floats_new(2 * all + phase + plan->planes * (all + zeroed), error);
+    g_autoptr(SdFloats) memory =
+        sd_floats_new(2 * all + phase + plan->planes * (all + zeroed), error);
     if (!memory)
         return FALSE;
 

@@ -32,5 +32,5 @@ typedef struct {
 SdStage sd_sliding_stage(const SdPass *pass, int spacing);
 
 /* Shrinks groups of similar patches into weighted sums, which sd_average_stage() divides out. */
-SdStage sd_group_stage(const SdPass *pass, int step, int radius);
+SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings);
 SdStage sd_average_stage(const SdPass *pass, SdStage *sums);
