@@ -10,6 +10,9 @@
 #define SIDE 128
 /* Every preset leaves less than this share of white noise. Luma alone holds 0.75 of it. */
 #define MOST_NOISE_LEFT 0.8
+/* In dB. A line fitted to noisy points has four times the variance at its end that it has in its
+ * middle, so no denoiser does as well on a pixel that has neighbours on one side only. */
+#define ONE_SIDED_LOSS 6
 
 typedef struct {
     SdImage image; /* reads `pixels` */

@@ -39,18 +39,34 @@ static void test_no_seams(SdPreset *preset)
     }
 }
 
-/* An edge pixel has half the neighbours, which alone may cost it 3 dB. */
+static double rms_on_edges(const Picture *a, const Picture *b)
+{
+    const int w = a->all.width, h = a->all.height;
+    const SdRect edges[] = {{0, 0, w, 1}, {0, h - 1, w, 1}, {0, 0, 1, h}, {w - 1, 0, 1, h}};
+    double squares = 0;
+    for (int side = 0; side < 4; side++)
+        squares += pow(rms_between(a, b, edges[side]), 2);
+    return sqrt(squares / 4);
+}
+
+/* The edges against the same noisy pixels in the middle of a larger picture. */
 static void test_no_stripe_at_the_border(SdPreset *preset)
 {
-    g_autoptr(Picture) clean = scene_new(211, 173, 3, FALSE), noisy = with_noise(clean, SIGMA);
-    g_autoptr(Picture) result = denoise(noisy, preset);
-    const SdRect edges[] = {{0, 0, 211, 1}, {0, 172, 211, 1}, {0, 0, 1, 173}, {210, 0, 1, 173}};
-    const SdRect nearby[] = {
-        {0, 4, 211, 16}, {0, 153, 211, 16}, {4, 0, 16, 173}, {191, 0, 16, 173}};
-    for (int side = 0; side < 4; side++)
-        expect_at_most(decibels(rms_between(result, clean, edges[side]),
-                                rms_between(result, clean, nearby[side])),
-                       3, "dB lost on edge %d", side);
+    const SdRect middle = {24, 24, 163, 125};
+    g_autoptr(Picture) scene = scene_new(211, 173, 3, FALSE), truth = crop(scene, middle);
+    g_autoptr(Picture) larger = with_noise(scene, SIGMA), noisy = crop(larger, middle);
+    g_autoptr(SdAnalysis) analysis = analyse(noisy, preset, 1);
+    g_autoptr(Picture) at_edge = apply(noisy, analysis, &preset->settings, noisy->all, 1);
+    g_autoptr(Picture) inside = apply(larger, analysis, &preset->settings, middle, 1);
+    expect_at_most(decibels(rms_on_edges(at_edge, truth), rms_on_edges(inside, truth)),
+                   ONE_SIDED_LOSS, "dB lost on the edges");
+
+    /* Where the picture is flat, nothing would hide a stripe. */
+    fill(truth, truth->all, 0.5F);
+    g_autoptr(Picture) flat = with_noise(truth, SIGMA), result = denoise(flat, preset);
+    const double within = rms_between(result, truth, inset(truth->all, 8));
+    expect_at_most((rms_on_edges(result, truth) - within) / LEVEL, 0.3,
+                   "levels more noise on the edges of a flat picture");
 }
 
 static void test_same_bits_for_any_rectangle_and_threads(SdPreset *preset)

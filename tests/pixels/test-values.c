@@ -21,19 +21,32 @@ typedef struct {
     gboolean linear, sixteen_bits;
 } Storage;
 
+/* The upper part of the sRGB curve, where the scene lies. */
+static double to_light(double value)
+{
+    return pow((value + 0.055) / 1.055, 2.4);
+}
+
+static double from_light(double light)
+{
+    return 1.055 * pow(light, 1 / 2.4) - 0.055;
+}
+
 /* The error, back on the scene's scale, after denoising a picture stored in this way. */
 static double error_when_stored(const Storage *storage, const SdPreset *preset)
 {
-    const double gamma = storage->linear ? 2.2 : 1;
     g_autoptr(Picture) clean = scene_new(SIDE, SIDE, 3, FALSE), noisy = with_noise(clean, SIGMA);
     noisy->image.linear = storage->linear;
     for (float *value = noisy->pixels; value < noisy->pixels + value_count(noisy); value++) {
-        const double stored = pow(fmax(*value, 0), gamma) * storage->scale + storage->offset;
+        const double stored =
+            (storage->linear ? to_light(*value) : *value) * storage->scale + storage->offset;
         *value = (float)(storage->sixteen_bits ? round(stored * 65535) / 65535 : stored);
     }
     g_autoptr(Picture) result = denoise(noisy, preset);
-    for (float *value = result->pixels; value < result->pixels + value_count(result); value++)
-        *value = (float)pow((*value - storage->offset) / storage->scale, 1 / gamma);
+    for (float *value = result->pixels; value < result->pixels + value_count(result); value++) {
+        const double unscaled = (*value - storage->offset) / storage->scale;
+        *value = (float)(storage->linear ? from_light(unscaled) : unscaled);
+    }
     return rms_between(result, clean, clean->all);
 }
 
@@ -100,8 +113,8 @@ static void check_holes(const SdPreset *preset, const Picture *clean, float one,
     const SdRect all = clean->all, rim = inset(holes[4], -2);
     expect_at_most(decibels(rms_between(from_a, clean, all), rms_between(unholed, clean, all)), 0.5,
                    "dB lost to the holes");
-    expect_at_most(decibels(rms_between(from_a, clean, rim), rms_between(unholed, clean, rim)), 3,
-                   "dB lost on a hole's rim");
+    expect_at_most(decibels(rms_between(from_a, clean, rim), rms_between(unholed, clean, rim)),
+                   ONE_SIDED_LOSS, "dB lost on a hole's rim");
 }
 
 static void test_not_finite_pixels_stay_alone(SdPreset *preset)
