@@ -75,9 +75,6 @@ static gboolean give_name(int file, const char *folder, const char *path, gboole
     if (errno != EEXIST || !replace)
         return FALSE;
 
-    GStatBuf old;
-    if (g_stat(path, &old) == 0)
-        fchmod(file, old.st_mode & 0777); /* a private file stays private */
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *spare = g_strconcat(folder, "/.", unique, NULL);
     if (linkat(AT_FDCWD, handle, AT_FDCWD, spare, AT_SYMLINK_FOLLOW) != 0)
@@ -93,11 +90,18 @@ static gboolean give_name(int file, const char *folder, const char *path, gboole
 gboolean sd_file_write(const char *path, const void *data, gsize length, gboolean replace,
                        GError **error)
 {
+    GStatBuf old;
+    const gboolean exists = g_stat(path, &old) == 0;
+    if (exists && !replace) {
+        errno = EEXIST;
+        return sd_blame_errno(error, path);
+    }
+    const int mode = exists ? (int)(old.st_mode & 0777) : 0666; /* a private file stays private */
 #ifdef O_TMPFILE
     /* The file has no name until it is whole, so not even a kill leaves a part of it behind. */
     g_autofree char *folder = g_path_get_dirname(path);
     const int file = g_file_test("/proc/self/fd", G_FILE_TEST_IS_DIR)
-                         ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                         ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)
                          : -1;
     if (file >= 0) {
         const gboolean done =
@@ -108,11 +112,7 @@ gboolean sd_file_write(const char *path, const void *data, gsize length, gboolea
     }
 #endif
     /* Memory cards, network folders and other systems: GLib writes a spare file and renames it. */
-    if (!replace && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        errno = EEXIST;
-        return sd_blame_errno(error, path);
-    }
     return g_file_set_contents_full(path, data, (gssize)length,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
+                                    mode, error);
 }

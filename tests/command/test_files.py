@@ -83,7 +83,7 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(denoise):
     save("in.png")
     Path("out.png").write_text("old")
     result = denoise("--force", "in.png", "out.png", status=1, preexec_fn=small_disk)
-    assert "out.png: File too large" in result.stderr
+    assert re.search("out.png.*File too large", result.stderr)
     assert Path("out.png").read_text() == "old"
     assert names() == ["in.png", "out.png"]
 
