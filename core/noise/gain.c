@@ -22,6 +22,9 @@ static const float GAIN_PEDESTAL = 0.05f;
 /* Of the smoothing, as a share of the range of brightness. */
 static const float GAIN_WIDTH = 0.12f;
 
+/* White noise's gain is believed from this range of its logarithm on, and fully at twice that. */
+static const float WHITE_GAIN_RANGE = 0.9f;
+
 typedef struct {
     float brightness;
     float height; /* the logarithm of the fine energy */
@@ -42,12 +45,12 @@ static float fine_energy(const SdPatch *patch, int planes)
 }
 
 /* The flattest of the patches in one range of brightness. The weight is 0 if there are too few. */
-static Group measure_group(const SdPatchSet *set, float darkest, float brightest, float *scratch)
+static Group measure_group(const SdPatchSet *set, gboolean white, float darkest, float brightest, float *scratch)
 {
     int count = 0;
     for (const SdPatch *patch = set->patches; patch < set->patches + set->count; patch++)
         if (patch->brightness >= darkest && patch->brightness <= brightest)
-            scratch[count++] = patch->texture;
+            scratch[count++] = patch->texture / (white ? patch->unclipped : 1);
     if (count < 2 * GAIN_FEWEST)
         return (Group){0};
 
@@ -56,10 +59,10 @@ static Group measure_group(const SdPatchSet *set, float darkest, float brightest
     float flat = 0, brightness = 0, energy = 0;
     for (const SdPatch *patch = set->patches; patch < set->patches + set->count; patch++)
         if (patch->brightness >= darkest && patch->brightness <= brightest &&
-            patch->texture <= limit) {
+            patch->texture / (white ? patch->unclipped : 1) <= limit) {
             flat++;
             brightness += patch->brightness;
-            energy += fine_energy(patch, set->planes);
+            energy += fine_energy(patch, set->planes) / (white ? patch->unclipped : 1);
         }
     return (Group){brightness / flat, logf(energy / flat + 1e-20f), (float)count};
 }
@@ -87,7 +90,7 @@ static float smooth_height(const Group *groups, int count, float brightness, flo
     return (float)(sum / total);
 }
 
-void sd_measure_gain(const SdPatchSet *set, SdNoise *noise)
+void sd_measure_gain(const SdPatchSet *set, gboolean white, SdNoise *noise)
 {
     g_autofree float *scratch = g_new(float, set->count);
     for (int i = 0; i < set->count; i++)
@@ -107,7 +110,7 @@ void sd_measure_gain(const SdPatchSet *set, SdNoise *noise)
     Group groups[GAIN_GROUPS];
     int count = 0;
     for (int i = 0; i < GAIN_GROUPS; i++) {
-        groups[count] = measure_group(set, edges[i], edges[i + 1], scratch);
+        groups[count] = measure_group(set, white, edges[i], edges[i + 1], scratch);
         count += groups[count].weight > 0;
     }
     if (count == 0)
@@ -118,9 +121,14 @@ void sd_measure_gain(const SdPatchSet *set, SdNoise *noise)
     const float typical = smooth_height(groups, count, darkest, INFINITY);
     noise->brightness[0] = darkest;
     noise->brightness[1] = darkest + span;
+    float heights[SD_GAIN_STEPS], lowest = INFINITY, highest = -INFINITY;
     for (int step = 0; step < SD_GAIN_STEPS; step++) {
         const float brightness = darkest + span * (float)step / (SD_GAIN_STEPS - 1);
-        const float height = smooth_height(groups, count, brightness, GAIN_WIDTH * span) - typical;
-        noise->gain[step] = expf(CLAMP(height, -GAIN_RANGE, GAIN_RANGE));
+        heights[step] = smooth_height(groups, count, brightness, GAIN_WIDTH * span) - typical;
+        lowest = MIN(lowest, heights[step]);
+        highest = MAX(highest, heights[step]);
     }
+    const float believed = white ? CLAMP((highest - lowest) / WHITE_GAIN_RANGE - 1, 0, 1) : 1;
+    for (int step = 0; step < SD_GAIN_STEPS; step++)
+        noise->gain[step] = expf(CLAMP(believed * heights[step], -GAIN_RANGE, GAIN_RANGE));
 }

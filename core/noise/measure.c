@@ -27,22 +27,21 @@ static const float SMOOTHED_FROM = 10;
 static const float SMOOTHED_AT = 16;
 /* Doubt excuses a steeper spectrum, by this power of the rise. */
 static const float WHITE_RISE = 0.8f;
-/* A chroma plane that is this flat, with this share of luma's finest power, also shows white noise.
- */
-static const float WHITE_CHROMA_STEEPNESS = 1.5f;
+/* Against luma's finest power, chroma is faint under the first share, and as strong over the second. */
+static const float FAINT_CHROMA_SHARE = 0.02f;
 static const float WHITE_CHROMA_SHARE = 0.4f;
 /* How much more peaked a sensor's chroma noise is than its luma noise, at least. */
 static const float SENSOR_PEAKEDNESS = 1.25f;
 
 /* The doubt at which half of what was measured is taken for detail. */
 static const float HALF_DOUBT = 8;
-static const float HALF_DOUBT_WHITE = 4;
+static const int RISE_BAND = 4;
 /* Limits on luma's power against chroma's, as it enters the doubt, and its value for grey. */
 static const float MOST_LUMA_EXCESS = 12;
 static const float GREY_LUMA_EXCESS = 3;
 static const float GREY_BEYOND = 200;
 /* Of the rise, in the part of white noise's estimate that is taken for detail. */
-static const float WHITE_DETAIL_POWER = 0.3f;
+static const float WHITE_DETAIL_POWER = 0.7f;
 /* White noise is measured from this band up, where detail is weakest. */
 static const int WHITE_BAND = 11;
 
@@ -72,12 +71,6 @@ typedef struct {
     SdSpectrum flat[SD_MAX_PLANES], next[SD_MAX_PLANES];
 
 } Tiers;
-
-/* What makes a patch's variance that of gain 1. Without a profile, only clipping is allowed for. */
-static float weight_of(const SdPatch *patch, const SdNoise *noise)
-{
-    return 1 / (noise ? sd_noise_gain(noise, patch->brightness) : patch->unclipped);
-}
 
 /* The mean spectra of the patches whose texture lies between two limits. A coefficient is left out
  * of its own patch's texture, or choosing flat patches would choose small values of it. */
@@ -111,14 +104,15 @@ static void mean_spectra(const SdPatchSet *set, const float *weights, float from
     }
 }
 
-static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise)
+static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise, gboolean before_clipping)
 {
     const int count = set->count;
     g_autofree float *weights = g_new(float, 2 * (gsize)count);
     float *textures = weights + count;
     for (int i = 0; i < count; i++) {
-        weights[i] = weight_of(&set->patches[i], noise);
-        textures[i] = weights[i] * set->patches[i].texture;
+        const SdPatch *patch = &set->patches[i];
+        weights[i] = 1 / (sd_noise_gain(noise, patch->brightness) * (before_clipping ? patch->unclipped : 1));
+        textures[i] = weights[i] * patch->texture;
     }
     const int flat = MIN(MAX((int)(FLAT_SHARE * (float)count), FEWEST_FLAT), count / 2);
     const float flat_limit = sd_nth_smallest(textures, count, flat);
@@ -134,18 +128,6 @@ static float rise(const Tiers *tiers, int plane, int lowest, int highest)
     return MAX(sd_spectrum_band(&tiers->next[plane], lowest, highest) /
                    sd_spectrum_band(&tiers->flat[plane], lowest, highest),
                1);
-}
-
-/* Noise puts a sharp floor under the texture, so this is near 0 for it. */
-static float doubt(const Tiers *tiers)
-{
-    return rise(tiers, 0, 1, 6) - 1;
-}
-
-/* The share of what was measured that is taken for noise. */
-static float belief(float doubt, float half_doubt)
-{
-    return 1 / (1 + powf(doubt / half_doubt, 3));
 }
 
 /* At some coarse scale, noise is about as strong in chroma as in luma. Detail is mostly luma. */
@@ -173,27 +155,30 @@ static float steepness(const Tiers *tiers, int first_plane, int end_plane)
     return low / high;
 }
 
-/* Detail steepens a spectrum and never flattens it, so the flattest plane that holds its share of
- * the finest noise decides. */
+/* Luma is white if it is flat, or if chroma is flat and about as strong: detail steepens luma most.
+ * Chroma must be flat, or too faint to matter. */
 static gboolean is_white(const Tiers *tiers, int planes)
 {
     const float finest = sd_spectrum_band(&tiers->flat[0], SIDE, TOP_BAND);
-    const float allowed = WHITE_STEEPNESS * powf(rise(tiers, 0, 1, 6), WHITE_RISE);
-    gboolean white = steepness(tiers, 0, planes) < allowed;
-    for (int plane = 1; plane < planes; plane++)
-        white |=
-            steepness(tiers, plane, plane + 1) < WHITE_CHROMA_STEEPNESS &&
-            sd_spectrum_band(&tiers->flat[plane], SIDE, TOP_BAND) > finest * WHITE_CHROMA_SHARE;
-    return white;
+    gboolean luma_white = FALSE;
+    for (int plane = 0; plane < planes; plane++) {
+        const SdSpectrum *flat = &tiers->flat[plane];
+        if (steepness(tiers, plane, plane + 1) < WHITE_STEEPNESS * powf(rise(tiers, plane, 1, 6), WHITE_RISE))
+            luma_white |= sd_spectrum_band(flat, SIDE, TOP_BAND) > WHITE_CHROMA_SHARE * finest;
+        else if (plane > 0 && sd_spectrum_band(flat, 2, 4) > FAINT_CHROMA_SHARE * finest)
+            return FALSE;
+    }
+    return luma_white;
 }
 
-static void set_white(SdNoise *noise, const Tiers *tiers)
+static void set_white(SdNoise *noise, const SdPatchSet *set)
 {
+    sd_measure_gain(set, TRUE, noise);
+    const Tiers tiers = measure_tiers(set, noise, TRUE);
     float variances[SD_MAX_PLANES] = {0};
-    for (int plane = 0; plane < noise->encoding.channels; plane++)
-        variances[plane] = belief(doubt(tiers), HALF_DOUBT_WHITE) *
-                           sd_spectrum_band(&tiers->flat[plane], WHITE_BAND, TOP_BAND) *
-                           powf(rise(tiers, plane, 1, 6), -WHITE_DETAIL_POWER);
+    for (int plane = 0; plane < set->planes; plane++)
+        variances[plane] = sd_spectrum_band(&tiers.flat[plane], WHITE_BAND, TOP_BAND) *
+                           powf(rise(&tiers, plane, RISE_BAND, TOP_BAND), -WHITE_DETAIL_POWER);
     sd_noise_set_white(noise, variances);
 }
 
@@ -250,15 +235,17 @@ static void set_correlated(SdNoise *noise, const SdPatchSet *sets, const Tiers *
         for (int level = 0; level < SD_MAX_LEVELS; level++)
             sd_patch_set_tilt(&sets[level], noise->encoding.tilt);
     }
-    sd_measure_gain(&sets[0], noise);
+    sd_measure_gain(&sets[0], FALSE, noise);
 
     Tiers tiers[SD_MAX_LEVELS];
     int measured = 0;
     do
-        tiers[measured] = measure_tiers(&sets[measured], noise);
+        tiers[measured] = measure_tiers(&sets[measured], noise, FALSE);
     while (++measured < SD_MAX_LEVELS && sets[measured].count >= 3 * FEWEST_FLAT);
 
-    const float believed = belief(doubt(tiers) * luma_excess(tiers, measured, planes), HALF_DOUBT);
+    /* Noise puts a sharp floor under the texture, so that there is no rise. */
+    const float doubt = (rise(tiers, 0, 1, 6) - 1) * luma_excess(tiers, measured, planes);
+    const float believed = 1 / (1 + powf(doubt / HALF_DOUBT, 3));
     noise->levels = LEVELS;
     if (measured > 1 && sd_spectrum_peakedness(&tiers[1].flat[0]) > VERY_COARSE)
         noise->levels++;
@@ -280,9 +267,9 @@ static SdNoise *measure(const SdEncoding *encoding, const SdPatchSet *sets)
     if (sets[0].count < FEWEST_FLAT / 2 ||
         (float)sets[0].count < LEAST_PHOTOGRAPHIC * (float)sets[0].looked_at)
         return noise;
-    const Tiers first_look = measure_tiers(&sets[0], NULL);
+    const Tiers first_look = measure_tiers(&sets[0], noise, TRUE);
     if (is_white(&first_look, encoding->channels))
-        set_white(noise, &first_look);
+        set_white(noise, &sets[0]);
     else
         set_correlated(noise, sets, &first_look);
     return noise;

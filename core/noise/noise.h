@@ -58,7 +58,7 @@ SdNoise *sd_noise_stated(const SdEncoding *encoding, const GPtrArray *windows, d
 SdNoise *sd_noise_measure(const SdEncoding *encoding, const GPtrArray *windows, const SdJob *job,
                           GError **error);
 
-/* Makes it white noise of these variances before clipping. */
+/* Makes it white noise that had these variances, and its present gain, before clipping. */
 void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES]);
 
 float sd_noise_gain(const SdNoise *noise, float luma);

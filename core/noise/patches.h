@@ -35,5 +35,6 @@ void sd_patch_sets_clear(SdPatchSet sets[SD_MAX_LEVELS]);
 /* The value that `rank` others lie under. Reorders the values. */
 float sd_nth_smallest(float *values, int count, int rank);
 
-/* Sets the noise's gain by brightness from the flattest patches at each. */
-void sd_measure_gain(const SdPatchSet *set, SdNoise *noise);
+/* Sets the noise's gain by brightness from the flattest patches at each. For white noise that is
+ * the gain before clipping, and it stays 1 unless it changes by more than detail could explain. */
+void sd_measure_gain(const SdPatchSet *set, gboolean white, SdNoise *noise);

@@ -66,12 +66,15 @@ void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES])
                 noise->spectra[level][plane].variance[bin] =
                     variances[plane] / (float)(1 << 2 * level);
 
-    const float sigma = sqrtf(sd_noise_channel_variance(noise)) + 1e-12f;
-    noise->clipped_sigma[0] = noise->clipped_sigma[1] = sigma;
+    const float variance = sd_noise_channel_variance(noise) + 1e-24f;
+    noise->clipped_sigma[0] = sqrtf(variance * noise->gain[0]);
+    noise->clipped_sigma[1] = sqrtf(variance * noise->gain[SD_GAIN_STEPS - 1]);
     for (int step = 0; step < SD_GAIN_STEPS; step++) {
-        const float luma = (float)step / (SD_GAIN_STEPS - 1);
-        noise->gain[step] = unclipped_share((luma - noise->encoding.floor) / sigma) *
-                            unclipped_share((noise->encoding.ceiling - luma) / sigma);
+        const float luma = noise->brightness[0] + (noise->brightness[1] - noise->brightness[0]) *
+                                                      (float)step / (SD_GAIN_STEPS - 1);
+        const float sigma = sqrtf(variance * noise->gain[step]);
+        noise->gain[step] *= unclipped_share((luma - noise->encoding.floor) / sigma) *
+                             unclipped_share((noise->encoding.ceiling - luma) / sigma);
     }
 }
 
