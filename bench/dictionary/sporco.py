@@ -1,5 +1,5 @@
 """Runs CBPDN, dictionary learning and denoising beside SPORCO, in single precision on one thread,
-with 30 filters of 24×24. Writes sporco.md. Takes about four CPU minutes."""
+with 30 filters of 24×24. Writes sporco.md. Takes about two CPU minutes."""
 
 import multiprocessing
 import re

@@ -14,7 +14,7 @@
 #define TILE_SIDE 128 /* margins included */
 #define LEAST_MARGIN 6
 #define DENSE_RHO_A_FILTER 0.06f
-#define RELAXATION 1.1f
+#define RELAXATION 1.25f
 #define RHO 45.0f
 #define LAMBDA 2.0f /* in deviations of the noise, where the pilot's code is empty */
 /* ρ and λ grow for a dictionary whose typical power is above this, as a transform's is. */
@@ -26,7 +26,7 @@ typedef struct {
     float removed_share; /* of what the pilot removed, offered to the solver again */
 } Firmness;
 
-static const Firmness LUMA = {14, 0.6f}, CHROMA = {30, 0.45f};
+static const Firmness LUMA = {9, 0.6f}, CHROMA = {22, 0.45f};
 
 enum {
     NOISY,
