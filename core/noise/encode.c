@@ -6,6 +6,10 @@
 /* Past this many times the image's range, squares of sums would leave single precision. */
 #define LARGEST_VALUE 1e6f
 
+/* Noise all but never leaves this many equal pixels in a line; the edge of a border does. */
+#define RUN 12
+#define RUN_MARK 16.0f
+
 #define INVERSE_SQRT6 0.40824829f
 #define INVERSE_SQRT18 0.23570226f
 
@@ -92,25 +96,45 @@ static void from_opponent(const SdEncoding *encoding, SdPlanes *planes)
     }
 }
 
+/* Where the pixel `step` floats away has the same value in every channel. */
+INLINE IntVec repeats(const float *pixels, int step, int channels, int plane_size)
+{
+    IntVec same = ~(IntVec){0};
+    for (int c = 0; c < channels; c++)
+        same &= vec_load(pixels + c * plane_size) == vec_load(pixels + c * plane_size + step);
+    return same;
+}
+
+/* Where a run of RUN equal pixels begins, given those whose next pixel repeats them. */
+INLINE IntVec starts_run(IntVec same, const float *pixels, int step, int channels, int plane_size)
+{
+    for (int i = 2; i < RUN && vec_less_bits(__builtin_convertvector(same, Vec), (Vec){0}); i++)
+        same &= repeats(pixels, i * step, channels, plane_size);
+    return same;
+}
+
 static void mark(const SdEncoding *encoding, SdPlanes *planes)
 {
-    const int channels = encoding->channels, size = planes->rect.height * planes->stride;
-    for (int y = 0; y < planes->rect.height; y++)
-        for (int x = 0; x < planes->rect.width; x += LANES) {
-            float *pixels = planes->data + y * planes->stride + x;
-            const int down = y + 1 < planes->rect.height ? planes->stride : 0;
-            IntVec clipped = {0}, same_below = ~clipped;
-            IntVec same_right = (IntVec){LANE_NUMBERS} + x + 1 < planes->rect.width;
+    const int channels = encoding->channels, stride = planes->stride;
+    const int width = planes->rect.width, height = planes->rect.height, size = height * stride;
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x += LANES) {
+            float *pixels = planes->data + y * stride + x;
+            IntVec clipped = {0};
             for (int c = 0; c < channels; c++) {
                 const Vec value = vec_load(pixels + c * size);
                 clipped -= (value <= encoding->floor) | (value >= encoding->ceiling);
-                same_right &= value == vec_load(pixels + c * size + 1);
-                same_below &= value == vec_load(pixels + c * size + down);
             }
-            vec_store(pixels + channels * size,
-                      __builtin_convertvector(clipped, Vec) / (float)channels);
+            vec_store(pixels + channels * size, __builtin_convertvector(clipped, Vec) / (float)channels);
+
+            const IntVec room = width - x - (IntVec){LANE_NUMBERS};
+            const IntVec right = (room > 1) & repeats(pixels, 1, channels, size);
+            const IntVec below = y + 1 < height ? repeats(pixels, stride, channels, size) : (IntVec){0};
+            IntVec run = starts_run(right & (room >= RUN), pixels, 1, channels, size);
+            if (y + RUN <= height)
+                run |= starts_run(below, pixels, stride, channels, size);
             vec_store(pixels + (channels + 1) * size,
-                      -0.5f * __builtin_convertvector(same_right + same_below, Vec));
+                      vec_select(run, vec_fill(RUN_MARK), -0.5f * __builtin_convertvector(right + below, Vec)));
         }
 }
 

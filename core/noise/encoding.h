@@ -31,7 +31,8 @@ typedef struct {
     void (*to_opponent)(const SdEncoding *encoding, SdPlanes *planes);
     void (*from_opponent)(const SdEncoding *encoding, SdPlanes *planes);
     /* Fills two more planes from perceptual channels: the share of a pixel's channels that are
-     * clipped, and the share of its neighbours to the right and below that repeat it. */
+     * clipped, and the share of its neighbours to the right and below that repeat it. That share is
+     * far above 1 where a long run of equal pixels begins. */
     void (*mark)(const SdEncoding *encoding, SdPlanes *planes);
 } SdEncodingKernels;
 SD_DECLARE_KERNELS(SdEncodingKernels, sd_encoding_kernels)

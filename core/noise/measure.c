@@ -17,6 +17,8 @@ enum {
 static const float FLAT_SHARE = 0.03f;
 static const int BOTH_TIERS = 6;
 static const int FEWEST_FLAT = 32;
+/* White noise is read from few bins, so it takes more patches to be as sure of. */
+static const int FEWEST_WHITE = 160;
 /* Under this share of patches that could show noise, the picture is a drawing. */
 static const float LEAST_PHOTOGRAPHIC = 0.06f;
 
@@ -35,7 +37,7 @@ static const float SENSOR_PEAKEDNESS = 1.25f;
 
 /* The doubt at which half of what was measured is taken for detail. */
 static const float HALF_DOUBT = 8;
-static const int RISE_BAND = 4;
+
 /* Limits on luma's power against chroma's, as it enters the doubt, and its value for grey. */
 static const float MOST_LUMA_EXCESS = 12;
 static const float GREY_LUMA_EXCESS = 3;
@@ -104,17 +106,18 @@ static void mean_spectra(const SdPatchSet *set, const float *weights, float from
     }
 }
 
-static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise, gboolean before_clipping)
+/* `as_white` also allows for what clipping took from each patch. */
+static Tiers measure_tiers(const SdPatchSet *set, const SdNoise *noise, gboolean as_white)
 {
     const int count = set->count;
     g_autofree float *weights = g_new(float, 2 * (gsize)count);
     float *textures = weights + count;
     for (int i = 0; i < count; i++) {
         const SdPatch *patch = &set->patches[i];
-        weights[i] = 1 / (sd_noise_gain(noise, patch->brightness) * (before_clipping ? patch->unclipped : 1));
+        weights[i] = 1 / (sd_noise_gain(noise, patch->brightness) * (as_white ? patch->unclipped : 1));
         textures[i] = weights[i] * patch->texture;
     }
-    const int flat = MIN(MAX((int)(FLAT_SHARE * (float)count), FEWEST_FLAT), count / 2);
+    const int flat = MIN(MAX((int)(FLAT_SHARE * (float)count), as_white ? FEWEST_WHITE : FEWEST_FLAT), count / 2);
     const float flat_limit = sd_nth_smallest(textures, count, flat);
     const float next_limit = sd_nth_smallest(textures, count, MIN(BOTH_TIERS * flat, count - 1));
     Tiers tiers = {0};
@@ -178,7 +181,7 @@ static void set_white(SdNoise *noise, const SdPatchSet *set)
     float variances[SD_MAX_PLANES] = {0};
     for (int plane = 0; plane < set->planes; plane++)
         variances[plane] = sd_spectrum_band(&tiers.flat[plane], WHITE_BAND, TOP_BAND) *
-                           powf(rise(&tiers, plane, RISE_BAND, TOP_BAND), -WHITE_DETAIL_POWER);
+                           powf(rise(&tiers, plane, 4, TOP_BAND), -WHITE_DETAIL_POWER);
     sd_noise_set_white(noise, variances);
 }
 
