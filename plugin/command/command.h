@@ -10,6 +10,7 @@ typedef enum {
     TAKES_FOLDER = 1 << 3, /* --output-dir, --quality */
     TAKES_TARGET = 1 << 4, /* --output, --save */
     TAKES_JSON = 1 << 5,
+    ALWAYS_DICTIONARY = 1 << 6, /* whatever model the preset names */
 } OptionSets;
 
 typedef struct {

@@ -19,7 +19,7 @@ static const Action actions[] = {
     {"learn", N_("IN…"), N_("Learn a model from pictures, to keep."), 1, MANY,
      STUDIES | TAKES_TARGET | TAKES_FORCE, run_learn},
     {"suggest", N_("IN…"), N_("Print the number of dictionary filters that pictures call for."), 1,
-     MANY, STUDIES, run_suggest},
+     MANY, STUDIES | ALWAYS_DICTIONARY, run_suggest},
     {"measure", N_("IN"), N_("Print a picture's noise, or keep it and its model in a preset."), 1,
      1, STUDIES | TAKES_TARGET | TAKES_FORCE | TAKES_JSON, run_measure},
     {"preset list", "", N_("List the presets."), 0, 0, 0, run_preset_list},

@@ -81,7 +81,8 @@ static void add_settings(GOptionContext *context, GPtrArray *values, GPtrArray *
                                            &values->pdata[i], settings[i].help, ranges->pdata[i]});
 }
 
-static SdPreset *build_preset(const char *name, const GPtrArray *values, GError **error)
+static SdPreset *build_preset(const char *name, const GPtrArray *values, OptionSets sets,
+                              GError **error)
 {
     const SdSetting *settings = sd_settings_list();
     g_autoptr(SdPreset) preset = sd_preset_load(name ? name : SD_DEFAULT_PRESET, error);
@@ -90,6 +91,8 @@ static SdPreset *build_preset(const char *name, const GPtrArray *values, GError 
     for (guint i = 0; i < values->len; i++)
         if (values->pdata[i] && !sd_preset_set(preset, settings[i].key, values->pdata[i], error))
             return NULL;
+    if (sets & ALWAYS_DICTIONARY)
+        sd_preset_set(preset, "model", "dictionary", NULL);
     if (!sd_settings_check(&preset->settings, error))
         return NULL;
 
@@ -142,7 +145,7 @@ gboolean request_parse(Request *request, const Action *action, const char *epilo
     if (!check_request(request, action, error))
         return FALSE;
     if (action->options & TAKES_SETTINGS)
-        request->preset = build_preset(preset, values, error);
+        request->preset = build_preset(preset, values, action->options, error);
     return request->preset || !(action->options & TAKES_SETTINGS);
 }
 

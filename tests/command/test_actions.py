@@ -116,7 +116,8 @@ def test_the_life_of_a_model(sd, source_dir, options, summary, side):
 
 def test_suggest(sd):
     save("in.png", noisy(1))
-    assert 6 <= int(sd("suggest", "--filter-size", 8, "in.png").stdout) <= 72
+    result = sd("suggest", "--filter-size", 8, "in.png")
+    assert 6 <= int(result.stdout) <= 72 and result.stderr == ""
 
 
 @pytest.mark.parametrize("name", ["series-v1.preset", "dictionary-v1.model", "transform-v1.model"])
