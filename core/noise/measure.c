@@ -66,6 +66,7 @@ static const float LUMA_WHITENING = 0.3f;
 static const float CHROMA_WHITENING = 0.1f;
 
 /* Noise is removed at this many scales, and at one more where it is this peaked at the second. */
+
 static const int LEVELS = 4;
 static const float VERY_COARSE = 4;
 
@@ -260,6 +261,9 @@ static void set_correlated(SdNoise *noise, const SdPatchSet *sets, const Tiers *
     const float uneven = sqrtf(MIN(rise(tiers, 0, SIDE, TOP_BAND), MOST_UNEVEN));
     noise->firmness[0] = RAW_LUMA + smoothed * (uneven * SMOOTHED_LUMA - RAW_LUMA);
     noise->firmness[1] = RAW_CHROMA + smoothed * (SMOOTHED_CHROMA - RAW_CHROMA);
+    /* A camera that smooths does so before it clips, which leaves less bias. */
+    for (int end = 0; end < 2; end++)
+        noise->clipped_sigma[end] = (1 - smoothed / 2) * sqrtf(sd_noise_channel_variance(noise) * noise->gain[end ? SD_GAIN_STEPS - 1 : 0]);
     for (int plane = 0; from_sensor && plane < planes; plane++)
         whiten(&noise->spectra[0][plane], smoothed * (plane ? CHROMA_WHITENING : LUMA_WHITENING));
 }

@@ -18,6 +18,8 @@ static const float RIDGE_NOISE = 0.58f;
  */
 
 static const float SHARPEN = 0.6f;
+/* The pilot's energy, against the noise term, under which a group is left with its mean. */
+static const float FAINTEST = 1.2f;
 /* The group's mean lets noise through too: about this much, beside ‖Θ‖². */
 static const float MEAN_PASSED = 0.3f;
 
@@ -61,8 +63,9 @@ INLINE void invert(float *matrix, int size)
     }
 }
 
-/* Θ, with each frequency weighed against its own noise. Row and column 0 come out as zeros. */
-INLINE void find_mixing(const SdBasis *basis, const float *pilot, int size, GroupNoise noise,
+/* Θ, with each frequency weighed against its own noise. Row and column 0 come out as zeros.
+ * Returns FALSE instead where the pilot's patches are so alike that Θ would be all but 0. */
+INLINE gboolean find_mixing(const SdBasis *basis, const float *pilot, int size, GroupNoise noise,
                         float *mixing)
 {
     float whitened[BINS * SD_MAX_GROUP] ALIGNED;
@@ -76,12 +79,16 @@ INLINE void find_mixing(const SdBasis *basis, const float *pilot, int size, Grou
             trace += value * value;
             busy += vec_min(value * value, vec_fill(noise.busy));
         }
-    block_multiply(mixing, size, whitened, 1, size, whitened, size, NULL, BINS);
+    
 
     /* The second term keeps the condition within single precision. */
     const float penalty =
         RIDGE_NOISE * BINS * (noise.gain + noise.kept * vec_sum(busy) / (BINS * size)) +
         1e-5f * vec_sum(trace);
+    if (vec_sum(trace) < FAINTEST * penalty)
+        return FALSE;
+
+    block_multiply(mixing, size, whitened, 1, size, whitened, size, NULL, BINS);
     for (int row = 0; row < size; row++)
         for (int lane = 0; lane < size; lane += LANES) {
             float *at = mixing + row * size + lane;
@@ -94,6 +101,7 @@ INLINE void find_mixing(const SdBasis *basis, const float *pilot, int size, Grou
             float *at = mixing + row * size + lane;
             vec_store(at, vec_select(is_lane(lane, row), vec_fill(1), (Vec){0}) - vec_load(at));
         }
+    return TRUE;
 }
 
 /* Moves Θ towards 3Θ² − 2Θ³, and returns ‖Θ‖². */
@@ -137,9 +145,13 @@ INLINE float refine_block(const SdBasis *basis, float *noisy, float *pilot, cons
     }
 
     float mixing[SD_MAX_GROUP * SD_MAX_GROUP] ALIGNED;
-    find_mixing(basis, pilot, size, noise, mixing);
-    const float passed = sharpen(mixing, size);
-    block_multiply(result, BINS, noisy, size, 1, mixing, size, NULL, size);
+    float passed = 0;
+    if (find_mixing(basis, pilot, size, noise, mixing)) {
+        passed = sharpen(mixing, size);
+        block_multiply(result, BINS, noisy, size, 1, mixing, size, NULL, size);
+    } else {
+        memset(result, 0, sizeof(float) * BINS * size);
+    }
 
     for (int bin = 0; bin < BINS; bin++) {
         const int at = bin * size;
