@@ -1,4 +1,4 @@
-foreach folder : ['store', 'fuzz', 'dictionary', 'svr', 'pipeline', 'pixels', 'gegl']
+foreach folder : ['store', 'fuzz', 'dictionary', 'svr', 'pixels', 'pipeline', 'gegl']
   subdir(folder)
 endforeach
 

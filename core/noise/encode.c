@@ -125,16 +125,19 @@ static void mark(const SdEncoding *encoding, SdPlanes *planes)
                 const Vec value = vec_load(pixels + c * size);
                 clipped -= (value <= encoding->floor) | (value >= encoding->ceiling);
             }
-            vec_store(pixels + channels * size, __builtin_convertvector(clipped, Vec) / (float)channels);
+            vec_store(pixels + channels * size,
+                      __builtin_convertvector(clipped, Vec) / (float)channels);
 
             const IntVec room = width - x - (IntVec){LANE_NUMBERS};
             const IntVec right = (room > 1) & repeats(pixels, 1, channels, size);
-            const IntVec below = y + 1 < height ? repeats(pixels, stride, channels, size) : (IntVec){0};
+            const IntVec below =
+                y + 1 < height ? repeats(pixels, stride, channels, size) : (IntVec){0};
             IntVec run = starts_run(right & (room >= RUN), pixels, 1, channels, size);
             if (y + RUN <= height)
                 run |= starts_run(below, pixels, stride, channels, size);
             vec_store(pixels + (channels + 1) * size,
-                      vec_select(run, vec_fill(RUN_MARK), -0.5f * __builtin_convertvector(right + below, Vec)));
+                      vec_select(run, vec_fill(RUN_MARK),
+                                 -0.5f * __builtin_convertvector(right + below, Vec)));
         }
 }
 

@@ -22,7 +22,7 @@ static const float GAIN_PEDESTAL = 0.05f;
 /* Of the smoothing, as a share of the range of brightness. */
 static const float GAIN_WIDTH = 0.12f;
 
-/* White noise's gain is believed from this range of its logarithm on, and fully at twice that. */
+/* White noise's gain is believed from this range of its logarithm on, and fully at a third more. */
 static const float WHITE_GAIN_RANGE = 0.9f;
 
 typedef struct {
@@ -45,7 +45,8 @@ static float fine_energy(const SdPatch *patch, int planes)
 }
 
 /* The flattest of the patches in one range of brightness. The weight is 0 if there are too few. */
-static Group measure_group(const SdPatchSet *set, gboolean white, float darkest, float brightest, float *scratch)
+static Group measure_group(const SdPatchSet *set, gboolean white, float darkest, float brightest,
+                           float *scratch)
 {
     int count = 0;
     for (const SdPatch *patch = set->patches; patch < set->patches + set->count; patch++)
@@ -128,7 +129,7 @@ void sd_measure_gain(const SdPatchSet *set, gboolean white, SdNoise *noise)
         lowest = MIN(lowest, heights[step]);
         highest = MAX(highest, heights[step]);
     }
-    const float believed = white ? CLAMP((highest - lowest) / WHITE_GAIN_RANGE - 1, 0, 1) : 1;
+    const float believed = white ? CLAMP(3 * ((highest - lowest) / WHITE_GAIN_RANGE - 1), 0, 1) : 1;
     for (int step = 0; step < SD_GAIN_STEPS; step++)
         noise->gain[step] = expf(CLAMP(believed * heights[step], -GAIN_RANGE, GAIN_RANGE));
 }

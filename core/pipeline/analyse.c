@@ -29,15 +29,8 @@ gboolean sd_image_check(const SdImage *image, GError **error)
 
 static GPtrArray *read_sample(const SdImage *image, const SdJob *job, GError **error)
 {
-    g_autoptr(GArray) rects = NULL;
-    if ((gint64)image->width * image->height >
-        (gint64)SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_COUNT)
-        rects = sd_sample_rects(image, SD_NOISE_WINDOW_SIDE, SD_NOISE_WINDOW_COUNT);
-    else
-        rects = sd_sample_rects(image, SD_MAX_SIDE, 1);
-    return sd_job_step(job, _("Measuring the noise"), 0, error)
-               ? sd_sample_read(image, rects, job, error)
-               : NULL;
+    return sd_job_step(job, _("Measuring the noise"), 0, error) ? sd_sample_read(image, job, error)
+                                                                : NULL;
 }
 
 static SdNoise *brought_noise(const SdImage *image, SdNoise *noise, GError **error)

@@ -5,6 +5,7 @@
 
 struct SdAnalysis {
     SdNoise *noise;
+
     SdModel *transform;  /* NULL for the 8×8 DCT */
     SdModel *dictionary; /* NULL unless the model is one */
     SdModel *model;      /* what to show and save: one of those, or the DCT */
@@ -13,12 +14,9 @@ struct SdAnalysis {
 
 gboolean sd_image_check(const SdImage *image, GError **error);
 
-/* Windows spread evenly over the image, as an array of SdRect: at most `count`, none larger than
- * `side` either way, and none overlapping. */
-GArray *sd_sample_rects(const SdImage *image, int side, int count);
-/* The image's own channels in each rectangle, as an array of SdPlanes. */
-GPtrArray *sd_sample_read(const SdImage *image, const GArray *rects, const SdJob *job,
-                          GError **error);
+/* What noise is measured and a transform learned on: windows of the image's own channels, as an
+ * array of SdPlanes. A small image is taken whole. */
+GPtrArray *sd_sample_read(const SdImage *image, const SdJob *job, GError **error);
 
 /* Adds to `windows` the luma of a first denoising, in the `count` most detailed of many windows.
  * Needs only the analysis's noise and transform. */

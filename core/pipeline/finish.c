@@ -8,6 +8,10 @@
 /* Below this share of the noise's variance, what was removed shows that a place had no noise. */
 static const float NOISE_PRESENT = 0.03f;
 
+/* Denoising weighs down the patches with outliers, which clipping leaves on one side only. That
+ * already takes away all but this share of the bias. */
+static const float BIAS_LEFT = 0.94f;
+
 /* Noise clipped at 0 lifts the mean of a value x to m = xΦ(x/σ) + σφ(x/σ). This is m − x from m:
  * σφ(0)·exp(−2.35·(m/σ − φ(0))) fits it to 1% of σ. */
 INLINE Vec clipping_bias(Vec mean, float sigma)
@@ -17,7 +21,7 @@ INLINE Vec clipping_bias(Vec mean, float sigma)
     UNROLL
     for (int i = 0; i < 4; i++)
         decay *= decay;
-    return vec_max(vec_min(mean, at_zero * decay), (Vec){0});
+    return vec_max(vec_min(mean, BIAS_LEFT * at_zero * decay), (Vec){0});
 }
 
 /* The mean square of what was removed from green, or from grey, around each pixel. */

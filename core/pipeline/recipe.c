@@ -27,6 +27,11 @@ typedef struct {
     SdTreatment *treatment;
 } Recipe;
 
+static gboolean uses_cbpdn(const Recipe *recipe)
+{
+    return recipe->analysis->dictionary || recipe->settings->solver == SD_SOLVER_CBPDN;
+}
+
 static SdStage *add_halved(const Recipe *recipe, SdStage *fine)
 {
     return sd_chain_add(
@@ -36,11 +41,12 @@ static SdStage *add_halved(const Recipe *recipe, SdStage *fine)
 
 static SdStage *add_merged(const Recipe *recipe, SdStage *fine, SdStage *coarse)
 {
-    return sd_chain_add(recipe->chain,
-                        (SdStage){fine->level,
-                                  fine->planes,
-                                  {{fine, SD_MERGE_FINE_MARGIN}, {coarse, SD_MERGE_COARSE_MARGIN}},
-                                  .run = sd_scale_kernels()->merge});
+    const SdScaleKernels *kernels = sd_scale_kernels();
+    const SdStage compare = {
+        coarse->level, fine->planes, {{fine, 0}, {coarse, 0}}, .run = kernels->compare};
+    const SdStageInput missing = {sd_chain_add(recipe->chain, compare), SD_MERGE_MARGIN};
+    const SdStage merge = {fine->level, fine->planes, {{fine, 0}, missing}, .run = kernels->merge};
+    return sd_chain_add(recipe->chain, merge);
 }
 
 /* `leftover` asks for the noise that the finer scale's passes have left, not the image's own. */
@@ -80,7 +86,7 @@ static SdStage *add_transform_passes(const Recipe *recipe, const SdNoisyImage *i
     const int level = image->noisy->level;
     const gboolean grouped = settings->group_step > 0 && !leftover;
     /* CBPDN refines the finest scale alone, so the others then get a refinement of their own. */
-    const gboolean refined = settings->refinements > 0 || recipe->analysis->dictionary;
+    const gboolean refined = settings->refinements > 0 || uses_cbpdn(recipe);
     const int refinements = level == 0 ? settings->refinements : refined;
     SdPass pass = {.image = image,
                    .bounds = sd_chain_bounds(recipe->chain, level),
@@ -182,17 +188,19 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                                settings->hot_pixels};
     const Recipe recipe = {chain, analysis, settings, treatment};
     SdNoisyImage noisy = {0};
-    noisy.noisy = sd_chain_add(chain, (SdStage){0,
-                                                image->channels,
-                                                {{source, SD_PREPARE_MARGIN}},
-                                                .run = sd_prepare_kernels()->run,
-                                                .data = treatment,
-                                                .free_data = g_free});
-    noisy.gain = sd_chain_add(chain, (SdStage){0,
-                                               1,
-                                               {{noisy.noisy, SD_GAIN_MARGIN}},
-                                               .run = sd_scale_kernels()->gain,
-                                               .data = treatment});
+    noisy.noisy = sd_chain_add(chain, (SdStage){
+                                          .planes = image->channels,
+                                          .inputs = {{source, SD_PREPARE_MARGIN}},
+                                          .run = sd_prepare_kernels()->run,
+                                          .data = treatment,
+                                          .free_data = g_free,
+                                      });
+    noisy.gain = sd_chain_add(chain, (SdStage){
+                                         .planes = 1,
+                                         .inputs = {{noisy.noisy, SD_GAIN_MARGIN}},
+                                         .run = sd_scale_kernels()->gain,
+                                         .data = treatment,
+                                     });
     set_spectra(treatment, &noisy, FALSE);
 
     SdStage *finest = add_transform_passes(&recipe, &noisy, FALSE);
@@ -200,7 +208,7 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
         add_copy(chain, finest, 1);
         return g_steal_pointer(&chain);
     }
-    if (analysis->dictionary || settings->solver == SD_SOLVER_CBPDN)
+    if (uses_cbpdn(&recipe))
         finest = add_cbpdn(&recipe, &noisy, finest, error);
     if (!finest)
         return NULL;

@@ -12,6 +12,9 @@ enum {
     /* Windows looked at for each that a dictionary learns from, and at most. */
     CANDIDATES_A_WINDOW = 4,
     MOST_CANDIDATES = 96,
+    /* Pixels that tell whether a layer is mostly transparent, and rows then searched. */
+    PROBES = 36,
+    SEARCHED_ROWS = 128,
 };
 
 /* Where window `index` of `count` begins along a side. */
@@ -22,10 +25,12 @@ static int window_start(int length, int side, int index, int count)
            (int)(room * (2 * index + 1) / (2 * (gint64)count)) / ALIGNMENT * ALIGNMENT;
 }
 
-GArray *sd_sample_rects(const SdImage *image, int side, int count)
+/* Windows spread evenly over an area: at most `count`, none larger than `side` either way, and none
+ * overlapping. */
+static GArray *spread_windows(SdRect area, int side, int count)
 {
-    const int width = MIN(side, image->width), height = MIN(side, image->height);
-    const int most_across = image->width / width, most_down = image->height / height;
+    const int width = MIN(side, area.width), height = MIN(side, area.height);
+    const int most_across = area.width / width, most_down = area.height / height;
     const int even = (int)round(sqrt((double)count * most_across / most_down));
     const int rows = CLAMP(count / CLAMP(even, 1, most_across), 1, most_down);
     const int columns = MIN(count / rows, most_across);
@@ -33,8 +38,9 @@ GArray *sd_sample_rects(const SdImage *image, int side, int count)
     GArray *rects = g_array_new(FALSE, FALSE, sizeof(SdRect));
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++) {
-            const SdRect rect = {window_start(image->width, width, column, columns),
-                                 window_start(image->height, height, row, rows), width, height};
+            const SdRect rect = {area.x + window_start(area.width, width, column, columns),
+                                 area.y + window_start(area.height, height, row, rows), width,
+                                 height};
             g_array_append_val(rects, rect);
         }
     return rects;
@@ -52,9 +58,68 @@ static SdPlanes *read_window(const SdImage *image, SdRect rect, GError **error)
     return window;
 }
 
-GPtrArray *sd_sample_read(const SdImage *image, const GArray *rects, const SdJob *job,
-                          GError **error)
+/* The bounds of the pixels that alpha does not hide; empty if there are none. */
+static SdRect visible_in(const SdPlanes *window)
 {
+    const SdRect rect = window->rect;
+    SdRect bounds = {0};
+    for (int y = rect.y; y < rect.y + rect.height; y++) {
+        const float *alpha = sd_planes_at(window, window->count - 1, rect.x, y);
+        int left = 0, right = rect.width;
+        while (left < right && !(alpha[left] > 0))
+            left++;
+        while (left < right && !(alpha[right - 1] > 0))
+            right--;
+        bounds = sd_rect_union(bounds, (SdRect){rect.x + left, y, right - left, 1});
+    }
+    return bounds;
+}
+
+/* The area to sample. On a layer that is mostly transparent, evenly spread windows could miss all
+ * that there is to see, so rows across it are searched for its bounds. */
+static gboolean find_subject(const SdImage *image, SdRect *subject, GError **error)
+{
+    const SdRect all = *subject = (SdRect){0, 0, image->width, image->height};
+    if (!image->has_alpha)
+        return TRUE;
+    g_autoptr(GArray) probes = spread_windows(all, 1, PROBES);
+    guint visible = 0;
+    for (guint i = 0; i < probes->len; i++) {
+        g_autoptr(SdPlanes) probe = read_window(image, g_array_index(probes, SdRect, i), error);
+        if (!probe)
+            return FALSE;
+        visible += visible_in(probe).width;
+    }
+    if (2 * visible >= probes->len)
+        return TRUE;
+
+    const int gap = (image->height + SEARCHED_ROWS - 1) / SEARCHED_ROWS;
+    SdRect found = {0};
+    for (int y = gap / 2; y < image->height; y += gap) {
+        g_autoptr(SdPlanes) row = read_window(image, (SdRect){0, y, image->width, 1}, error);
+        if (!row)
+            return FALSE;
+        found = sd_rect_union(found, visible_in(row));
+    }
+    if (found.width) {
+        found = sd_rect_intersect(sd_rect_grow(found, gap), all);
+        *subject = sd_rect_union(found, (SdRect){found.x / ALIGNMENT * ALIGNMENT,
+                                                 found.y / ALIGNMENT * ALIGNMENT, 1, 1});
+    }
+    return TRUE;
+}
+
+GPtrArray *sd_sample_read(const SdImage *image, const SdJob *job, GError **error)
+{
+    SdRect subject;
+    if (!find_subject(image, &subject, error))
+        return NULL;
+    const gboolean whole =
+        (gint64)subject.width * subject.height <=
+        (gint64)SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_COUNT;
+    g_autoptr(GArray) rects =
+        spread_windows(subject, whole ? SD_MAX_SIDE : SD_NOISE_WINDOW_SIDE, SD_NOISE_WINDOW_COUNT);
+
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
     for (guint i = 0; i < rects->len; i++) {
         if (g_cancellable_set_error_if_cancelled(job->cancellable, error))
@@ -100,8 +165,11 @@ static int by_falling_detail(gconstpointer a, gconstpointer b)
 static GArray *rank_candidates(const SdImage *image, const SdEncoding *encoding, int side,
                                int count, GError **error)
 {
-    g_autoptr(GArray) rects =
-        sd_sample_rects(image, side, MAX(count, MIN(count * CANDIDATES_A_WINDOW, MOST_CANDIDATES)));
+    SdRect subject;
+    if (!find_subject(image, &subject, error))
+        return NULL;
+    g_autoptr(GArray) rects = spread_windows(
+        subject, side, MAX(count, MIN(count * CANDIDATES_A_WINDOW, MOST_CANDIDATES)));
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint i = 0; i < rects->len; i++) {
         g_autoptr(SdPlanes) window = read_window(image, g_array_index(rects, SdRect, i), error);

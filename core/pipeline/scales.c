@@ -58,22 +58,27 @@ INLINE Vec between(const float *at, int step)
            0.25f * side * vec_load(at + 2 * step);
 }
 
-/* out = fine + double(blur(coarse − halve(fine))) */
+/* out = coarse − halve(fine) */
+static gboolean compare(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
+                        G_GNUC_UNUSED GError **error)
+{
+    sd_pixel_kernels()->halve(in[0], out);
+    for (int at = 0; at < out->count * out->rect.height * out->stride; at += LANES)
+        vec_store(out->data + at, vec_load(in[1]->data + at) - vec_load(out->data + at));
+    return TRUE;
+}
+
+/* out = fine + double(blur(missing)) */
 static gboolean merge(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
                       GError **error)
 {
-    const SdPlanes *fine = in[0], *coarse = in[1];
-    const SdRect rect = out->rect, small = coarse->rect;
-    g_autoptr(SdPlanes) missing = sd_planes_new(small, out->count, error);
-    g_autoptr(SdFloats) row =
-        missing ? sd_floats_new(3 * ((gsize)coarse->stride + 2 * LANES), error) : NULL;
+    const SdPlanes *fine = in[0], *missing = in[1];
+    const SdRect rect = out->rect, small = missing->rect;
+    const int length = missing->stride + 2 * LANES;
+    g_autoptr(SdFloats) row = sd_floats_new(3 * (gsize)length, error);
     if (!row)
         return FALSE;
-    float *doubled = row + coarse->stride + 2 * LANES;
-
-    sd_pixel_kernels()->halve(fine, missing);
-    for (int at = 0; at < out->count * small.height * coarse->stride; at += LANES)
-        vec_store(missing->data + at, vec_load(coarse->data + at) - vec_load(missing->data + at));
+    float *doubled = row + length;
 
     for (int plane = 0; plane < out->count; plane++)
         for (int y = rect.y; y < rect.y + rect.height; y++) {
@@ -81,8 +86,8 @@ static gboolean merge(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPla
             for (int x = 0; x < small.width; x += LANES)
                 vec_store(row + x,
                           between(centres + x, y % 2 ? missing->stride : -missing->stride));
-            for (int x = 0; x < small.width - 2 * SD_MERGE_COARSE_MARGIN; x += LANES) {
-                const float *at = row + SD_MERGE_COARSE_MARGIN + x;
+            for (int x = 0; x < small.width - 2 * SD_MERGE_MARGIN; x += LANES) {
+                const float *at = row + SD_MERGE_MARGIN + x;
                 const Vec even = between(at, -1), odd = between(at, 1);
                 vec_store(doubled + 2 * x, vec_zip_low(even, odd));
                 vec_store(doubled + 2 * x + LANES, vec_zip_high(even, odd));
@@ -95,4 +100,4 @@ static gboolean merge(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPla
     return TRUE;
 }
 
-SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {gain, halve, merge};
+SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {gain, halve, compare, merge};

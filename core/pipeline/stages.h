@@ -20,12 +20,12 @@ typedef struct {
 SD_DECLARE_KERNELS(SdPrepareKernels, sd_prepare_kernels)
 
 #define SD_GAIN_MARGIN 2
-#define SD_MERGE_COARSE_MARGIN 2
-#define SD_MERGE_FINE_MARGIN (2 * SD_MERGE_COARSE_MARGIN + 1)
+#define SD_MERGE_MARGIN 2
 typedef struct {
     SdStageFunc gain; /* from luma to the noise's gain */
     SdStageFunc halve;
-    SdStageFunc merge; /* gives its first input the low frequencies of its second, one scale up */
+    SdStageFunc compare; /* what a result lacks, against that of the next coarser scale */
+    SdStageFunc merge;   /* adds the low frequencies of that to the result */
 } SdScaleKernels;
 SD_DECLARE_KERNELS(SdScaleKernels, sd_scale_kernels)
 

@@ -128,7 +128,7 @@ INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const S
         for (int lane = 0; lane < FIRST_GROUP; lane += LANES)
             through += vec_load(passed + lane);
 
-        add_group(out, plane, group, FIRST_GROUP, side, basis, 1 / (gain * vec_sum(through)),
+        add_group(out, plane, group, FIRST_GROUP, side, basis, 1 / vec_sum(through),
                   scratch->patches, scratch->block);
     }
 }

@@ -14,9 +14,7 @@ enum {
 /* The noise terms, as shares of the variance. */
 static const float MEAN_NOISE = 0.4f;
 static const float RIDGE_NOISE = 0.58f;
-/* How far Θ's eigenvalues are pushed towards 0 or 1, as a pilot's faint patterns are mostly noise.
- */
-
+/* How far Θ's eigenvalues are pushed towards 0 or 1: a pilot's faint patterns are mostly noise. */
 static const float SHARPEN = 0.6f;
 /* The pilot's energy, against the noise term, under which a group is left with its mean. */
 static const float FAINTEST = 1.2f;
@@ -66,7 +64,7 @@ INLINE void invert(float *matrix, int size)
 /* Θ, with each frequency weighed against its own noise. Row and column 0 come out as zeros.
  * Returns FALSE instead where the pilot's patches are so alike that Θ would be all but 0. */
 INLINE gboolean find_mixing(const SdBasis *basis, const float *pilot, int size, GroupNoise noise,
-                        float *mixing)
+                            float *mixing)
 {
     float whitened[BINS * SD_MAX_GROUP] ALIGNED;
     Vec trace = {0}, busy = {0};
@@ -79,7 +77,6 @@ INLINE gboolean find_mixing(const SdBasis *basis, const float *pilot, int size, 
             trace += value * value;
             busy += vec_min(value * value, vec_fill(noise.busy));
         }
-    
 
     /* The second term keeps the condition within single precision. */
     const float penalty =
@@ -109,7 +106,6 @@ INLINE float sharpen(float *mixing, int size)
 {
     float square[SD_MAX_GROUP * SD_MAX_GROUP] ALIGNED, cube[SD_MAX_GROUP * SD_MAX_GROUP] ALIGNED;
     block_multiply(square, size, mixing, 1, size, mixing, size, NULL, size);
-
     block_multiply(cube, size, square, 1, size, mixing, size, NULL, size);
     Vec norm = {0};
     for (int at = 0; at < size * size; at += LANES) {
@@ -163,5 +159,5 @@ INLINE float refine_block(const SdBasis *basis, float *noisy, float *pilot, cons
     }
     for (int at = 0; luma && at < BINS * size; at += LANES)
         vec_store(result + at, vec_load(result + at) + slope * vec_load(luma + at));
-    return 1 / (gain * (MEAN_PASSED + passed));
+    return 1 / (MEAN_PASSED + passed);
 }

@@ -1,0 +1,10 @@
+# The suite "core" runs again under the sanitizers. The others measure errors on larger pictures.
+foreach name, suite : {'noise': 'pixels', 'finish': 'pixels', 'transform': 'core'}
+  program = executable(
+    'test-pipeline-' + name, 'test-' + name + '.c',
+    include_directories: '../pixels',
+    link_with: pictures,
+    dependencies: core,
+  )
+  test('pipeline-' + name, program, protocol: 'tap', suite: suite, timeout: 300)
+endforeach
