@@ -17,6 +17,8 @@ OWN_PRESET = "[Preset]\nversion=1\n[Settings]\ncolour=0.5\nrefinements=0\n"
 
 def pixels(path):
     with Image.open(path) as image:
+        if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
+            image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
         return np.asarray(image.convert("RGBA")).astype(int)
 
 
