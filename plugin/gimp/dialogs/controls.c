@@ -167,16 +167,16 @@ static void add_number(Control *control, GtkWidget *column, GtkSizeGroup *labels
     control->widget = gimp_spin_button_new(value, step, decimals);
     gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(control->widget), TRUE);
     gtk_entry_set_width_chars(GTK_ENTRY(control->widget), 5);
-    control->row = add_row(column, labels, _(setting->label), _(setting->help), control->widget);
+    control->row = pack(column, gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+    gtk_widget_set_tooltip_text(control->row, _(setting->help));
+    GtkWidget *line = add_row(control->row, labels, _(setting->label), NULL, control->widget);
     if (setting->flags & SD_SETTING_BASIC) {
-        GtkWidget *slider =
-            pack_growing(control->row, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, value));
+        GtkWidget *slider = pack(control->row, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, value));
         gtk_scale_set_draw_value(GTK_SCALE(slider), FALSE);
         gtk_range_set_round_digits(GTK_RANGE(slider), decimals);
-        gtk_widget_set_size_request(slider, 120, -1);
-        pack(control->row, control->widget);
+        gtk_box_pack_end(GTK_BOX(line), control->widget, FALSE, FALSE, 0);
     } else {
-        pack_growing(control->row, control->widget);
+        pack_growing(line, control->widget);
     }
     g_signal_connect(control->widget, "value-changed", G_CALLBACK(number_changed), control);
 }
@@ -200,5 +200,5 @@ GtkWidget *controls_add(Controls *controls, GtkWidget *column, GtkSizeGroup *lab
     } else {
         add_number(control, column, labels);
     }
-    return control->row;
+    return gtk_widget_get_parent(control->widget);
 }

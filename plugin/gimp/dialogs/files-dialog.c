@@ -166,6 +166,8 @@ gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe)
     add_form(&dialog, content, *pattern, *folder);
     add_log(&dialog, content);
     dialog.status = add_status(pack(content, column_new()));
+    /* Unseen, it takes the progress of GIMP's loaders and exporters, which would open windows. */
+    gtk_widget_set_no_show_all(pack(content, gimp_progress_bar_new()), TRUE);
     count_files(&dialog);
     gtk_widget_show_all(dialog.window);
 

@@ -222,6 +222,8 @@ static void add_settings(Dialog *dialog, GtkWidget *panel, GtkSizeGroup *labels,
                                G_CALLBACK(start_learning), dialog);
     dialog->stop = add_button(buttons, _("Sto_p"), _("Stop, and keep what has been learned."),
                               G_CALLBACK(worker_cancel), &dialog->worker);
+    gtk_box_set_child_packing(GTK_BOX(buttons), dialog->learn, TRUE, TRUE, 0, GTK_PACK_START);
+    gtk_box_set_child_packing(GTK_BOX(buttons), dialog->stop, TRUE, TRUE, 0, GTK_PACK_START);
 }
 
 static void add_keeping(Dialog *dialog, GtkWidget *panel)

@@ -117,7 +117,7 @@ GtkAdjustment *add_strip(GtkWidget *box, const char *label, const char *help,
 {
     GtkAdjustment *choice = g_object_ref_sink(
         GTK_ADJUSTMENT(gtk_adjustment_new(chosen, 0, g_strv_length((char **)names) - 1, 1, 1, 0)));
-    GtkWidget *strip = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+    GtkWidget *strip = row_new();
     g_object_set_data_full(G_OBJECT(strip), "choice", choice, g_object_unref);
     pack(add_row(box, NULL, label, help, strip), strip);
 
@@ -125,7 +125,6 @@ GtkAdjustment *add_strip(GtkWidget *box, const char *label, const char *help,
     for (; *names; names++) {
         button = pack(strip, gtk_radio_button_new_with_label_from_widget(GTK_RADIO_BUTTON(button),
                                                                          _(*names)));
-        gtk_toggle_button_set_mode(GTK_TOGGLE_BUTTON(button), FALSE);
         g_signal_connect(button, "toggled", G_CALLBACK(strip_clicked), choice);
     }
     strip_follow(choice, GTK_CONTAINER(strip));
@@ -136,8 +135,8 @@ GtkAdjustment *add_strip(GtkWidget *box, const char *label, const char *help,
 
 Status add_status(GtkWidget *column)
 {
-    Status status = {.text = pack(column, gtk_label_new(""))};
-    status.bar = pack(column, gtk_progress_bar_new());
+    Status status = {.bar = pack(column, gtk_progress_bar_new())};
+    status.text = pack(column, gtk_label_new(""));
     gtk_label_set_xalign(GTK_LABEL(status.text), 0);
     gtk_label_set_ellipsize(GTK_LABEL(status.text), PANGO_ELLIPSIZE_END);
     gtk_label_set_max_width_chars(GTK_LABEL(status.text), 30);

@@ -29,12 +29,12 @@ GtkWidget *note_new(const char *text);
 GtkWidget *combo_new(void);
 void combo_clear(GtkWidget *combo);
 
-/* A strip of buttons, of which one is down. The label's mnemonic steps through them. `names` are
+/* A strip of radio buttons. The label's mnemonic steps through them. `names` are
  * untranslated and end with NULL. The adjustment holds the index, and lives as long as the row. */
 GtkAdjustment *add_strip(GtkWidget *box, const char *label, const char *help,
                          const char *const *names, int chosen);
 
-/* A line of text over a progress bar. */
+/* A progress bar over a line of text. */
 typedef struct {
     GtkWidget *text, *bar;
 } Status;
