@@ -10,8 +10,8 @@ static const struct {
     Format format;
 } formats[] = {
     {".jpg", FORMAT_JPEG},  {".jpeg", FORMAT_JPEG}, {".jpe", FORMAT_JPEG},  {".png", FORMAT_PNG},
-    {".tif", FORMAT_TIFF},  {".tiff", FORMAT_TIFF}, {".webp", FORMAT_WEBP}, {".xcf", FORMAT_PLAIN},
-    {".bmp", FORMAT_PLAIN}, {".tga", FORMAT_PLAIN}, {".ppm", FORMAT_PLAIN}, {".pgm", FORMAT_PLAIN},
+    {".tif", FORMAT_TIFF},  {".tiff", FORMAT_TIFF}, {".webp", FORMAT_WEBP}, {".bmp", FORMAT_PLAIN},
+    {".ppm", FORMAT_PLAIN}, {".pgm", FORMAT_PLAIN},
 };
 
 static gboolean refuse(GError **error, const char *message)
@@ -29,7 +29,7 @@ static gboolean find_format(const char *path, Export *how, GError **error)
             return TRUE;
         }
     }
-    return refuse(error, _("Only JPEG, PNG, TIFF, WebP, XCF, BMP, TGA, PPM and PGM files can be "
+    return refuse(error, _("Only JPEG, PNG, TIFF, WebP, BMP, PPM and PGM files can be "
                            "written back as they came."));
 }
 

@@ -160,9 +160,9 @@ Image host_load(const char *path)
 
 #define INT(value) GIMP_PDB_INT32, (int)(value)
 #define REAL(value) GIMP_PDB_FLOAT, (double)(value)
-#define EXPORT(name, ...)                                                                          \
+#define EXPORT(name, file, ...)                                                                    \
     gimp_run_procedure(name, &count, INT(GIMP_RUN_NONINTERACTIVE), GIMP_PDB_IMAGE, image,          \
-                       GIMP_PDB_DRAWABLE, layer, GIMP_PDB_STRING, path, GIMP_PDB_STRING, path,     \
+                       GIMP_PDB_DRAWABLE, layer, GIMP_PDB_STRING, file, GIMP_PDB_STRING, file,     \
                        __VA_ARGS__)
 
 /* Metadata and the profile follow the user's export preferences: no argument decides them. The
@@ -181,20 +181,22 @@ gboolean host_export(Image image, const char *path, const Export *how)
         g_autofree char *text =
             g_strndup(g_bytes_get_data(comment, NULL), g_bytes_get_size(comment));
         values =
-            EXPORT("file-jpeg-save", REAL(how->quality), REAL(0), INT(TRUE), INT(FALSE),
+            EXPORT("file-jpeg-save", path, REAL(how->quality), REAL(0), INT(TRUE), INT(FALSE),
                    GIMP_PDB_STRING, text ? text : "", INT(sampling[how->half_wide][how->half_high]),
                    INT(TRUE), INT(0), INT(0), GIMP_PDB_END);
     } else if (how->format == FORMAT_PNG) {
-        values = EXPORT("file-png-save2", INT(FALSE), INT(6), INT(FALSE), INT(FALSE), INT(FALSE),
-                        INT(TRUE), INT(TRUE), INT(TRUE), INT(TRUE), GIMP_PDB_END);
+        values = EXPORT("file-png-save2", path, INT(FALSE), INT(6), INT(FALSE), INT(FALSE),
+                        INT(FALSE), INT(TRUE), INT(TRUE), INT(TRUE), INT(TRUE), GIMP_PDB_END);
     } else if (how->format == FORMAT_TIFF) {
-        values = EXPORT("file-tiff-save2", INT(TIFF_DEFLATE), INT(TRUE), GIMP_PDB_END);
+        /* This exporter alone takes a URI. */
+        g_autofree char *uri = g_filename_to_uri(path, NULL, NULL);
+        values = EXPORT("file-tiff-save2", uri, INT(TIFF_DEFLATE), INT(TRUE), GIMP_PDB_END);
     } else if (how->format == FORMAT_WEBP) {
-        values = EXPORT("file-webp-save", INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
+        values = EXPORT("file-webp-save", path, INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
                         INT(FALSE), INT(FALSE), INT(0), INT(TRUE), INT(TRUE), INT(TRUE), INT(0),
                         INT(FALSE), GIMP_PDB_END);
     } else {
-        values = EXPORT("gimp-file-save", GIMP_PDB_END);
+        values = EXPORT("gimp-file-save", path, GIMP_PDB_END);
     }
     const gboolean done = values[0].data.d_status == GIMP_PDB_SUCCESS;
     gimp_destroy_params(values, count);

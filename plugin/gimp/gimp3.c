@@ -190,6 +190,9 @@ gboolean host_export(Image image, const char *path, const Export *how)
     GimpProcedure *exporter = gimp_pdb_lookup_procedure(gimp_get_pdb(), exporters[how->format]);
     if (!exporter)
         return FALSE;
+    /* This exporter calls every picture upright, so it has to be. */
+    if (how->format == FORMAT_TIFF)
+        gimp_image_policy_rotate(image, FALSE);
     g_autoptr(GimpColorProfile) profile = gimp_image_get_color_profile(image);
     g_autoptr(GimpProcedureConfig) config = gimp_procedure_create_config(exporter);
     g_object_set(config, "run-mode", GIMP_RUN_NONINTERACTIVE, "image", image, "file", file,

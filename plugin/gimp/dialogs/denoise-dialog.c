@@ -116,7 +116,7 @@ gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **a
     dialog.preview = preview_add(pack_growing(content, column_new()), source, show_noise, &dialog);
     add_panel(&dialog, content, source);
     preset_changed(&dialog);
-    gtk_widget_grab_focus(dialog.chooser.combo);
+    gtk_widget_grab_focus(gtk_dialog_get_widget_for_response(GTK_DIALOG(window), GTK_RESPONSE_OK));
     gtk_widget_show_all(window);
 
     int response;

@@ -191,12 +191,13 @@ static void export_preset(const PresetMenu *menu)
         show_error(menu->button, error);
 }
 
-static void pop_up(const PresetMenu *menu)
+static gboolean pop_up(const PresetMenu *menu)
 {
     const gboolean own = !menu->chooser->recipe->preset->shipped;
     gtk_widget_set_sensitive(menu->rename, own);
     gtk_widget_set_sensitive(menu->delete, own);
     host_pop_up(GTK_MENU(menu->menu), menu->button);
+    return TRUE;
 }
 
 static GtkWidget *add_item(PresetMenu *menu, const char *label, void (*action)(const PresetMenu *))
@@ -215,6 +216,8 @@ void preset_menu_add(Chooser *chooser, const Preview *preview)
     menu->button =
         add_button(chooser->row, _("Pre_sets…"),
                    _("Save, rename, delete, import or export a preset."), G_CALLBACK(pop_up), menu);
+    /* A click by mnemonic comes late, and without the event that a menu needs. */
+    g_signal_connect_swapped(menu->button, "mnemonic-activate", G_CALLBACK(pop_up), menu);
     g_object_set_data_full(G_OBJECT(menu->button), "menu", menu, g_free);
     gtk_menu_attach_to_widget(GTK_MENU(menu->menu), menu->button, NULL);
     add_item(menu, _("_Save These Settings…"), save_preset);

@@ -30,6 +30,7 @@ void dialog_add_answers(GtkWidget *dialog, const char *back_out, const char *go_
 {
     gimp_dialog_add_buttons(GIMP_DIALOG(dialog), back_out, GTK_RESPONSE_CANCEL, go_ahead,
                             GTK_RESPONSE_OK, NULL);
+    gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_OK);
 }
 
 void dialog_commit(GtkWidget *dialog)
