@@ -1,0 +1,113 @@
+"""An X server of our own, with a keyboard, a pointer and eyes."""
+
+import os
+import subprocess
+
+import numpy as np
+from gimp_session import wait_for
+from PIL import ImageGrab
+
+
+class Desktop:
+    def __init__(self):
+        # Xvfb picks a free display, and prints its number once it is ready.
+        self.server = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-noreset"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        self.display = f":{int(self.server.stdout.readline())}"
+        self.env = {"DISPLAY": self.display, "NO_AT_BRIDGE": "1", "GSETTINGS_BACKEND": "memory"}
+        # Keys pressed just after a dialog closes go to what is under the pointer: nothing.
+        self.park_pointer()
+
+    def park_pointer(self):
+        self.xdotool("mousemove", 1399, 999)
+
+    def close(self):
+        self.server.terminate()
+        self.server.communicate()
+
+    def xdotool(self, *words):
+        return subprocess.run(
+            ["xdotool", *map(str, words)],
+            env={**os.environ, **self.env},
+            capture_output=True,
+            text=True,
+            check=False,
+        ).stdout
+
+    def find(self, title):
+        return self.xdotool("search", "--onlyvisible", "--name", title).split()
+
+    def window(self, title):
+        """Waits for the window whose title matches, and gives it the keyboard."""
+        window = Window(self, wait_for(lambda: self.find(title), f"the window {title}")[0])
+        window.focus()
+        return window
+
+    def wait_until_gone(self, title):
+        wait_for(lambda: not self.find(title), f"the window {title} to close")
+
+
+class Window:
+    def __init__(self, desktop, identity):
+        self.desktop, self.identity = desktop, identity
+
+    def focus(self):
+        def focused():
+            self.desktop.xdotool("windowraise", self.identity, "windowfocus", self.identity)
+            return self.desktop.xdotool("getwindowfocus").strip() == self.identity
+
+        wait_for(focused, "the keyboard focus")
+
+    def press(self, *keys):
+        self.desktop.xdotool("key", *keys)
+
+    def fill(self, mnemonic, text):
+        self.press(f"alt+{mnemonic}", "ctrl+a")
+        self.desktop.xdotool("type", "--", text)
+
+    def point(self, x, y):
+        self.desktop.xdotool("mousemove", "--window", self.identity, x, y)
+
+    def drag(self, start, end):
+        self.point(*start)
+        self.desktop.xdotool("mousedown", 1)
+        self.point(*end)
+        self.desktop.xdotool("mouseup", 1)
+        self.desktop.park_pointer()
+
+    def press_until_gone(self, key, title):
+        """For a button that waits on some work, or follows another.
+
+        GTK 3 swallows the keys that come just after a button's mnemonic.
+        """
+
+        def gone():
+            # GIMP 3 takes the focus whenever one of its loaders or exporters ends.
+            self.desktop.xdotool("windowfocus", self.identity, "key", key)
+            return not self.desktop.find(title)
+
+        wait_for(gone, f"{title} to close")
+
+    def picture(self):
+        lines = self.desktop.xdotool("getwindowgeometry", "--shell", self.identity).split()
+        place = {key: int(value) for key, value in (line.split("=") for line in lines)}
+        x, y = place["X"], place["Y"]
+        box = (x, y, x + place["WIDTH"], y + place["HEIGHT"])
+        return ImageGrab.grab(box, xdisplay=self.desktop.display).convert("RGB")
+
+    def locate(self, pixels):
+        """Where the window shows exactly these RGB pixels, as (x, y), or None."""
+        screen = np.asarray(self.picture())
+        height, width = pixels.shape[:2]
+        first = np.argwhere((screen == pixels[0, 0]).all(axis=2))
+        for y, x in first:
+            if np.array_equal(screen[y : y + height, x : x + width], pixels):
+                return int(x), int(y)
+        return None
+
+    def wait_to_show(self, pixels, what):
+        return wait_for(lambda: self.locate(pixels), what)
