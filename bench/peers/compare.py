@@ -1,7 +1,9 @@
 """Runs the presets and their peers on the same noisy photos, and writes peers.md and peers.png.
 
 Each peer's setting is searched first, on samples of the photos, and remembered in the build folder.
-Ours measures the noise by itself, and its time includes that and learning.
+Ours measures the noise by itself, and its time includes that and learning. The noise is white,
+σ = 25, clipped to 8 bits. Only ours undoes the bias that clipping leaves, which widens its lead in
+PSNR on dark or burnt-out photos, so each table gives the share of values that were clipped.
 """
 
 import argparse
@@ -76,7 +78,8 @@ def rows_for(size_name: str, mode: str, options: argparse.Namespace) -> Iterator
     ]
     pairs = [(photos.add_noise(clean, SIGMA, seed), clean) for seed, clean in enumerate(cleans)]
     area = fmean(map(photos.megapixels, cleans))
-    group = f"{'Grey' if mode == 'L' else 'Colour'}, {size_name} ({area:.2g} MP)"
+    clipped = fmean(float(np.mean((noisy == 0) | (noisy == 255))) for noisy, _ in pairs)
+    group = f"{'Grey' if mode == 'L' else 'Colour'}, {area:.2g} MP, {clipped:.0%} clipped"
 
     for peer in size.peers:
         if re.search(options.rows, peer.name):
@@ -109,7 +112,7 @@ def main() -> None:
     for size in options.sizes:
         for mode in ("L", "RGB"):
             for row in rows_for(size, mode, options):
-                print(f"{row.group:26}{row.label:36}{row.psnr:6.2f} dB{row.cpu:9.3f} s/MP")
+                print(f"{row.group:32}{row.label:36}{row.psnr:6.2f} dB{row.cpu:9.3f} s/MP")
                 rows.append(row)
     if rows:
         write_tables(rows, options.out / "peers.md")

@@ -102,9 +102,9 @@ def plot_group(axes: Axes, rows: list[Row]) -> None:
             axes.annotate(text, point, offset, textcoords="offset points", ha="center", size=8)
     axes.set(xscale="log", xlabel="CPU seconds a megapixel", ylabel="PSNR, dB", title=rows[0].group)
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(0.1)
+    axes.margins(0.15, 0.1)
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower left", fontsize=8)
+    axes.legend(fontsize=8)
 
 
 def draw(rows: list[Row], path: Path) -> None:
