@@ -46,22 +46,41 @@ static float sign_of(int filter)
     return filter % 2 ? -1 : 1;
 }
 
+/* Whether a strip of a grid in space holds any of the filters' rows. The rest need no transform. */
+static gboolean holds_taps(const SdBank *bank, gsize at)
+{
+    const int first = (int)(at / 2 / bank->fourier->side);
+    return first < bank->size - bank->size / 2 ||
+           first + SD_STRIP_ROWS > bank->fourier->side - bank->size / 2;
+}
+
 void sd_bank_put_pair(SdBank *bank, int pair, const float *filters, float *scratch)
 {
+    const SdFourier *fourier = bank->fourier;
     float *grid = sd_bank_pair(bank, pair);
-    memset(grid, 0, bank->fourier->grid * sizeof(float));
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        memset((holds_taps(bank, at) ? grid : scratch) + at, 0, fourier->strip * sizeof(float));
     for (int k = 2 * pair; k < MIN(2 * pair + 2, bank->count); k++)
         for (int y = 0; y < bank->size; y++)
             for (int x = 0; x < bank->size; x++)
                 *tap_at(bank, k, x, y) =
                     sign_of(k) * filters[(k * bank->size + y) * bank->size + x];
-    sd_fourier_grid(bank->fourier, SD_TO_FREQUENCY, grid, grid, scratch);
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        if (holds_taps(bank, at))
+            sd_fourier_rows(fourier, SD_TO_FREQUENCY, grid + at, scratch + at);
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        sd_fourier_columns(fourier, SD_TO_FREQUENCY, scratch, at, grid + at);
 }
 
 void sd_bank_take_pair(SdBank *bank, int pair, float *filters, float *scratch)
 {
     float *grid = sd_bank_pair(bank, pair);
-    sd_fourier_grid(bank->fourier, SD_TO_SPACE, grid, grid, scratch);
+    const SdFourier *fourier = bank->fourier;
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        sd_fourier_rows(fourier, SD_TO_SPACE, grid + at, scratch + at);
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        if (holds_taps(bank, at))
+            sd_fourier_columns(fourier, SD_TO_SPACE, scratch, at, grid + at);
     for (int k = 2 * pair; k < MIN(2 * pair + 2, bank->count); k++)
         for (int y = 0; y < bank->size; y++)
             for (int x = 0; x < bank->size; x++)
@@ -82,14 +101,16 @@ void sd_bank_sum_power(SdBank *bank)
         bank->power[i + 1] = bank->power[i];
 }
 
-void sd_bank_synthesise(const SdBank *bank, const float *maps, float *out)
+void sd_bank_synthesise(const SdBank *bank, const float *maps, int sets, float *out)
 {
     const gsize grid = bank->fourier->grid, strip = bank->fourier->strip;
-    for (gsize at = 0; at < grid; at += strip) {
-        memset(out + at, 0, strip * sizeof(float));
-        for (int pair = 0; pair < bank->pairs; pair++)
-            sd_dictionary_kernels()->add_product(out + at, sd_bank_pair(bank, pair) + at,
-                                                 maps + pair * grid + at, strip);
-    }
-    sd_fourier_keep_real(bank->fourier, out);
+    memset(out, 0, sets * grid * sizeof(float));
+    for (int pair = 0; pair < bank->pairs; pair++)
+        for (gsize at = 0; at < grid; at += strip)
+            for (gsize set = 0; set < (gsize)sets; set++)
+                sd_dictionary_kernels()->add_product(
+                    out + set * grid + at, sd_bank_pair(bank, pair) + at,
+                    maps + (set * bank->pairs + pair) * grid + at, strip);
+    for (int set = 0; set < sets; set++)
+        sd_fourier_keep_real(bank->fourier, out + set * grid);
 }

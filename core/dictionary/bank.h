@@ -32,5 +32,6 @@ void sd_bank_take_pair(SdBank *bank, int pair, float *filters, float *scratch);
 /* Brings `power` up to date with the spectra. */
 void sd_bank_sum_power(SdBank *bank);
 
-/* The spectrum of Σ dₖ∗xₖ, from those of the paired maps. */
-void sd_bank_synthesise(const SdBank *bank, const float *maps, float *out);
+/* The spectrum of Σ dₖ∗xₖ, from those of the paired maps. Several sets of maps, one after another,
+ * share one pass over the filters and fill as many grids. */
+void sd_bank_synthesise(const SdBank *bank, const float *maps, int sets, float *out);

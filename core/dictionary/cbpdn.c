@@ -3,7 +3,9 @@
 #include <math.h>
 
 #define RELAXATION 1.8f
-#define SINGLE_GRIDS 6 /* signal, dy, du, correction and two of scratch */
+#define SINGLE_GRIDS 8 /* dy, du, signal, correction, two of scratch, old_y and old_u */
+/* Residuals take a pass of their own, so they are not measured at every iteration. */
+#define MEASURE_PERIOD 5
 /* Balancing at every iteration can make ρ swing, and the iterates diverge. */
 #define BALANCE_PERIOD 10
 /* ρ stays while the residuals are within this factor of balance, and never leaves its range. */
@@ -32,6 +34,8 @@ SdCbpdn *sd_cbpdn_new(const SdBank *bank, float lambda, GError **error)
         .signal = single + 2 * grid,
         .correction = single + 3 * grid,
         .scratch = {single + 4 * grid, single + 5 * grid},
+        .old_y = single + 6 * grid,
+        .old_u = single + 7 * grid,
     };
     return g_memdup2(&solver, sizeof solver);
 }
@@ -61,8 +65,7 @@ void sd_cbpdn_forget(SdCbpdn *solver, int filter)
 
 void sd_cbpdn_follow_bank(SdCbpdn *solver)
 {
-    sd_bank_synthesise(solver->bank, solver->y, solver->dy);
-    sd_bank_synthesise(solver->bank, solver->u, solver->du);
+    sd_bank_synthesise(solver->bank, solver->y, 2, solver->dy); /* u and du follow them */
 }
 
 void sd_cbpdn_set_rho(SdCbpdn *solver, float rho)
@@ -83,6 +86,7 @@ static void find_correction(SdCbpdn *solver)
         .du = solver->du,
         .power = solver->bank->power,
         .rho = solver->rho,
+        .relaxation = solver->relaxation,
         .u_scale = solver->u_scale,
     });
 }
@@ -97,36 +101,36 @@ void sd_cbpdn_start_dense(SdCbpdn *solver)
     for (int pair = 0; pair < bank->pairs; pair++)
         sd_dictionary_kernels()->add_correlation(solver->y + pair * grid, sd_bank_pair(bank, pair),
                                                  solver->correction, grid);
-    for (gsize i = 0; i < grid; i++)
+    for (gsize i = 0; i < grid; i++) {
         solver->dy[i] = bank->power[i] * solver->correction[i];
+        solver->du[i] = 0;
+    }
 }
 
-static SdAdmmStrip strip_at(const SdCbpdn *solver, int pair, gsize at)
+static SdAdmmRows strip_at(const SdCbpdn *solver, int pair, gsize at)
 {
     const SdFourier *fourier = solver->bank->fourier;
     const gsize in_pair = pair * fourier->grid + at;
-    return (SdAdmmStrip){
+    return (SdAdmmRows){
         .length = fourier->strip,
         .filters = solver->bank->spectra + in_pair,
         .correction = solver->correction + at,
         .y = solver->y + in_pair,
         .u = solver->u + in_pair,
         .dy = solver->dy + at,
-        .du = solver->du + at,
         .relaxation = solver->relaxation,
         .u_scale = solver->u_scale,
     };
 }
 
-/* Leaves relaxed x + u in scratch[0], half-way to space. */
+/* Leaves relaxed x + u in u, and half-way to space in scratch[0]. */
 static void relax_pair(SdCbpdn *solver, int pair)
 {
     const SdFourier *fourier = solver->bank->fourier;
-    SD_STRIP(maps, fourier);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        const SdAdmmStrip strip = strip_at(solver, pair, at);
-        sd_dictionary_kernels()->relax(maps, &strip);
-        sd_fourier_rows(fourier, SD_TO_SPACE, maps, solver->scratch[0] + at);
+        const SdAdmmRows strip = strip_at(solver, pair, at);
+        sd_dictionary_kernels()->relax(&strip);
+        sd_fourier_rows(fourier, SD_TO_SPACE, strip.u, solver->scratch[0] + at);
     }
 }
 
@@ -150,16 +154,45 @@ static void shrink_pair(SdCbpdn *solver, int pair)
     }
 }
 
-/* u = u + x − y */
+/* u = u + x − y. `norms` may be NULL. */
 static void advance_pair(SdCbpdn *solver, int pair, SdAdmmNorms *norms)
 {
     const SdFourier *fourier = solver->bank->fourier;
-    SD_STRIP(new_y, fourier);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        const SdAdmmStrip strip = strip_at(solver, pair, at);
-        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch[1], at, new_y);
-        sd_dictionary_kernels()->advance(&strip, new_y, norms);
+        const SdAdmmRows strip = strip_at(solver, pair, at);
+        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch[1], at, strip.y);
+        sd_dictionary_kernels()->advance(&strip);
+        if (norms)
+            sd_dictionary_kernels()->measure(&strip, solver->old_y + at, solver->old_u + at, norms);
     }
+}
+
+static void iterate(SdCbpdn *solver, SdAdmmNorms *norms)
+{
+    const gsize grid = solver->bank->fourier->grid;
+    find_correction(solver);
+    memset(solver->l1, 0, 2 * sizeof(double) * solver->bank->pairs);
+    if (solver->non_zeros)
+        memset(solver->non_zeros, 0, grid * sizeof(float));
+
+    for (int pair = 0; pair < solver->bank->pairs; pair++) {
+        if (norms) {
+            memcpy(solver->old_y, solver->y + pair * grid, grid * sizeof(float));
+            memcpy(solver->old_u, solver->u + pair * grid, grid * sizeof(float));
+        }
+        relax_pair(solver, pair);
+        shrink_pair(solver, pair);
+        advance_pair(solver, pair, norms);
+    }
+    sd_fourier_keep_real(solver->bank->fourier, solver->dy);
+    for (gsize i = 0; i < grid; i++)
+        solver->du[i] -= solver->dy[i];
+    solver->u_scale = 1;
+}
+
+void sd_cbpdn_iterate(SdCbpdn *solver)
+{
+    iterate(solver, NULL);
 }
 
 static double norm_ratio(double squared, double squared_whole)
@@ -167,37 +200,12 @@ static double norm_ratio(double squared, double squared_whole)
     return squared_whole > 0 ? sqrt(squared / squared_whole) : 0;
 }
 
-void sd_cbpdn_iterate(SdCbpdn *solver)
-{
-    const SdFourier *fourier = solver->bank->fourier;
-    find_correction(solver);
-    memset(solver->dy, 0, fourier->grid * sizeof(float));
-    memset(solver->du, 0, fourier->grid * sizeof(float));
-    memset(solver->l1, 0, 2 * sizeof(double) * solver->bank->pairs);
-    if (solver->non_zeros)
-        memset(solver->non_zeros, 0, fourier->grid * sizeof(float));
-
-    SdAdmmNorms norms = {0};
-    for (int pair = 0; pair < solver->bank->pairs; pair++) {
-        relax_pair(solver, pair);
-        shrink_pair(solver, pair);
-        advance_pair(solver, pair, &norms);
-    }
-    sd_fourier_keep_real(fourier, solver->dy);
-    sd_fourier_keep_real(fourier, solver->du);
-    solver->u_scale = 1;
-    solver->primal_residual = norm_ratio(norms.x_minus_y, MAX(norms.x, norms.y));
-    solver->dual_residual = norm_ratio(norms.y_change, norms.u);
-}
-
 /* Residual balancing, with the target ratio of Wohlberg, "ADMM penalty parameter selection by
  * residual balancing" (2017). */
-static void adapt_rho(SdCbpdn *solver)
+static void adapt_rho(SdCbpdn *solver, double primal, double dual)
 {
-    if (solver->primal_residual == 0 || solver->dual_residual == 0)
-        return;
     const double target = 1 + pow(18.3, log10f(solver->lambda) + 1);
-    const double imbalance = solver->primal_residual / (target * solver->dual_residual);
+    const double imbalance = primal > 0 && dual > 0 ? primal / (target * dual) : 1;
     if (imbalance > BALANCE_SLACK || imbalance < 1 / BALANCE_SLACK)
         sd_cbpdn_set_rho(solver,
                          (float)CLAMP(solver->rho * sqrt(imbalance), LOWEST_RHO, HIGHEST_RHO));
@@ -206,11 +214,16 @@ static void adapt_rho(SdCbpdn *solver)
 int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance)
 {
     for (int done = 1; done <= most_iterations; done++) {
-        sd_cbpdn_iterate(solver);
-        if (solver->primal_residual < tolerance && solver->dual_residual < tolerance)
+        SdAdmmNorms norms = {0};
+        iterate(solver, done % MEASURE_PERIOD ? NULL : &norms);
+        if (done % MEASURE_PERIOD)
+            continue;
+        const double primal = norm_ratio(norms.x_minus_y, MAX(norms.x, norms.y));
+        const double dual = norm_ratio(norms.y_change, norms.u);
+        if (primal < tolerance && dual < tolerance)
             return done;
         if (done % BALANCE_PERIOD == 0)
-            adapt_rho(solver);
+            adapt_rho(solver, primal, dual);
     }
     return most_iterations;
 }

@@ -21,11 +21,10 @@ typedef struct {
     float *y, *u;   /* the sparse code and the scaled dual variable, one grid for each pair */
     float *dy, *du; /* their syntheses; dy is the spectrum of the reconstruction */
     double *l1;     /* of each weighted map */
-    double primal_residual, dual_residual; /* both relative */
     float rho, u_scale;
 
     float *scratch[2]; /* grids that are free between calls */
-    float *correction;
+    float *correction, *old_y, *old_u;
 } SdCbpdn;
 
 /* Starts from zeros, with the ρ and the relaxation that suit a problem solved to the end. */
@@ -42,7 +41,8 @@ void sd_cbpdn_follow_bank(SdCbpdn *solver);
 void sd_cbpdn_set_rho(SdCbpdn *solver, float rho);
 
 void sd_cbpdn_iterate(SdCbpdn *solver);
-/* Iterates, adapting ρ, until both residuals are below the tolerance. Returns the iterations. */
+/* Iterates, adapting ρ, until both relative residuals are below the tolerance. Returns the
+ * iterations. */
 int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance);
 
 /* One pair of the maps y in space, in a scratch grid. */

@@ -18,8 +18,8 @@
 /* The filter count is suggested from a short run at each of a few counts. */
 #define SUGGESTION_ITERATIONS 30
 #define SUGGESTION_WINDOWS 8
-/* A count is enough once its ℓ0,∞ is at most this share above that of the most filters. After a short
- * run that norm is a noisy guide, so the objective must have levelled off too. */
+/* A count is enough once its ℓ0,∞ is at most this share above that of the most filters. After a
+ * short run that norm is a noisy guide, so the objective must have levelled off too. */
 #define NORM_SLACK 0.15
 #define OBJECTIVE_SLACK 0.08
 

@@ -104,30 +104,24 @@ static void correct(const SdCorrectionGrids *shared)
 {
     const SdCorrectionGrids grids = *shared; /* a copy cannot be aliased by the stores */
     for (gsize i = 0; i < grids.length; i += LANES) {
-        const Vec unexplained = vec_load(grids.signal + i) - vec_load(grids.dy + i) +
-                                grids.u_scale * vec_load(grids.du + i);
-        vec_store(grids.correction + i, unexplained / (vec_load(grids.power + i) + grids.rho));
+        const Vec dy = vec_load(grids.dy + i), du = grids.u_scale * vec_load(grids.du + i);
+        const Vec power = vec_load(grids.power + i);
+        const Vec correction = (vec_load(grids.signal + i) - dy + du) / (power + grids.rho);
+        vec_store(grids.correction + i, correction);
+        vec_store(grids.du + i, dy + du + grids.relaxation * (power * correction - du));
+        vec_store(grids.dy + i, vec_fill(0));
     }
 }
 
-typedef struct {
-    Vec x, y, relaxed_plus_u;
-} Iterate;
-
-/* Computing this twice costs less than storing it between the two transforms. */
-INLINE Iterate iterate_at(const SdAdmmStrip *strip, gsize i)
+static void relax(const SdAdmmRows *shared)
 {
-    const Vec y = vec_load(strip->y + i), u = vec_load(strip->u + i) * strip->u_scale;
-    const Vec x_minus_y =
-        conjugate_times(vec_load(strip->filters + i), vec_load(strip->correction + i)) - u;
-    return (Iterate){y + x_minus_y, y, y + u + strip->relaxation * x_minus_y};
-}
-
-static void relax(float *out, const SdAdmmStrip *shared)
-{
-    const SdAdmmStrip strip = *shared;
-    for (gsize i = 0; i < strip.length; i += LANES)
-        vec_store(out + i, iterate_at(&strip, i).relaxed_plus_u);
+    const SdAdmmRows rows = *shared;
+    for (gsize i = 0; i < rows.length; i += LANES) {
+        const Vec u = vec_load(rows.u + i) * rows.u_scale;
+        const Vec x_minus_y =
+            conjugate_times(vec_load(rows.filters + i), vec_load(rows.correction + i)) - u;
+        vec_store(rows.u + i, vec_load(rows.y + i) + u + rows.relaxation * x_minus_y);
+    }
 }
 
 static void shrink(const SdShrinkStrip *shared, double l1[2])
@@ -148,23 +142,30 @@ static void shrink(const SdShrinkStrip *shared, double l1[2])
     l1[1] += vec_sum(sum - first);
 }
 
-static void advance(const SdAdmmStrip *shared, const float *new_y, SdAdmmNorms *norms)
+static void advance(const SdAdmmRows *shared)
 {
-    const SdAdmmStrip strip = *shared;
+    const SdAdmmRows rows = *shared;
+    for (gsize i = 0; i < rows.length; i += LANES) {
+        const Vec y = vec_load(rows.y + i);
+        add_to(rows.u + i, -y);
+        add_to(rows.dy + i, times(vec_load(rows.filters + i), y));
+    }
+}
+
+static void measure(const SdAdmmRows *rows, const float *old_y, const float *old_u,
+                    SdAdmmNorms *norms)
+{
     Vec xx = {0}, yy = {0}, uu = {0}, gap = {0}, change = {0};
-    for (gsize i = 0; i < strip.length; i += LANES) {
-        const Iterate old = iterate_at(&strip, i);
-        const Vec filters = vec_load(strip.filters + i);
-        const Vec y = vec_load(new_y + i), u = old.relaxed_plus_u - y;
-        vec_store(strip.y + i, y);
-        vec_store(strip.u + i, u);
-        add_to(strip.dy + i, times(filters, y));
-        add_to(strip.du + i, times(filters, u));
-        xx += old.x * old.x;
+    for (gsize i = 0; i < rows->length; i += LANES) {
+        const Vec y = vec_load(rows->y + i), u = vec_load(rows->u + i);
+        const Vec before = vec_load(old_y + i);
+        const Vec relaxed = y + u - rows->u_scale * vec_load(old_u + i);
+        const Vec x = before + (relaxed - before) / rows->relaxation;
+        xx += x * x;
         yy += y * y;
         uu += u * u;
-        gap += (old.x - y) * (old.x - y);
-        change += (y - old.y) * (y - old.y);
+        gap += (x - y) * (x - y);
+        change += (y - before) * (y - before);
     }
     norms->x += vec_sum(xx);
     norms->y += vec_sum(yy);
@@ -213,5 +214,6 @@ static void weigh(const SdWeighing *pair)
 }
 
 SD_DEFINE_KERNELS(SdDictionaryKernels, sd_dictionary_kernels) = {
-    transpose, add_product, add_correlation, squared_norm, correct, relax, shrink, advance, weigh,
+    transpose, add_product, add_correlation, squared_norm, correct,
+    relax,     shrink,      advance,         measure,      weigh,
 };

@@ -11,22 +11,23 @@
 typedef struct {
     gsize length;
     float *correction;
-    const float *signal, *dy, *du, *power;
-    float rho, u_scale;
+    const float *signal, *power;
+    float *dy, *du;
+    float rho, relaxation, u_scale;
 } SdCorrectionGrids;
 
-/* A strip of the spectra that one ADMM iteration works on, for one pair of filters. */
+/* Some rows of the spectra that one ADMM iteration works on, for one pair of filters. */
 typedef struct {
     gsize length;
     const float *filters;
     const float *correction; /* r, such that x = y − u + Dᴴr */
     float *y, *u;
-    float *dy, *du; /* sums over the pairs so far */
+    float *dy; /* the sum over the pairs so far */
     float relaxation;
     float u_scale; /* a change of ρ that u has yet to follow */
-} SdAdmmStrip;
+} SdAdmmRows;
 
-/* Squared norms, summed over the strips. */
+/* Squared norms, summed over the rows. */
 typedef struct {
     double x, y, u, x_minus_y, y_change;
 } SdAdmmNorms;
@@ -58,13 +59,17 @@ typedef struct {
     void (*add_product)(float *sum, const float *a, const float *b, gsize length);
     void (*add_correlation)(float *sum, const float *a, const float *b, gsize length);
     double (*squared_norm)(const float *values, gsize length);
+    /* Finds r, leaves D(relaxed x + u) in du, and clears dy. */
     void (*correct)(const SdCorrectionGrids *grids);
-    /* out = relaxed x + u */
-    void (*relax)(float *out, const SdAdmmStrip *strip);
+    /* u += relaxed x */
+    void (*relax)(const SdAdmmRows *rows);
     /* Soft thresholding. Adds the weighted ℓ1 norm of each of the two maps to `l1`. */
     void (*shrink)(const SdShrinkStrip *strip, double l1[2]);
-    /* Stores the new y and u, and adds their share to Dy, Du and the norms. */
-    void (*advance)(const SdAdmmStrip *strip, const float *new_y, SdAdmmNorms *norms);
+    /* u −= y, and dy += D y, with the new y. */
+    void (*advance)(const SdAdmmRows *rows);
+    /* Adds to the norms, given y and u from before the iteration. */
+    void (*measure)(const SdAdmmRows *rows, const float *old_y, const float *old_u,
+                    SdAdmmNorms *norms);
     /* weight = σ√g / (1 + relief × energy / g), for a deviation σ and a gain g. */
     void (*weigh)(const SdWeighing *pair);
 } SdDictionaryKernels;

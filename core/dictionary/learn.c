@@ -132,7 +132,7 @@ static void code_image(int image, gpointer data)
     for (int i = 0; i <= (settling ? SETTLING_ITERATIONS : 0); i++)
         sd_cbpdn_iterate(solver);
     float *misfit = solver->scratch[0];
-    sd_bank_synthesise(learner->probe, solver->y, misfit);
+    sd_bank_synthesise(learner->probe, solver->y, 1, misfit);
     for (gsize i = 0; i < learner->fourier->grid; i++)
         misfit[i] -= solver->signal[i];
 }
@@ -158,7 +158,7 @@ static void find_curvature(int image, gpointer data)
 {
     Learner *learner = data;
     const SdCbpdn *solver = learner->solvers[image];
-    sd_bank_synthesise(learner->probe, solver->y, solver->scratch[0]);
+    sd_bank_synthesise(learner->probe, solver->y, 1, solver->scratch[0]);
     learner->shares[image].curvature = sd_fourier_energy(learner->fourier, solver->scratch[0]);
 }
 
