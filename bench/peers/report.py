@@ -1,5 +1,6 @@
 """The tables and the plot of quality against CPU time."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,9 +98,14 @@ def plot_group(axes: Axes, rows: list[Row]) -> None:
     scatter([r for r in rows if not r.ours and r not in steps], "C7^", "other peers")
     for row in rows:
         if not row.avx2_alone:
-            offset = (0, 7 if row.ours else -13)
-            text, point = row.name.removeprefix(family), (row.cpu, row.psnr)
-            axes.annotate(text, point, offset, textcoords="offset points", ha="center", size=8)
+            offset, side = ((0, 5), "bottom") if row.ours else ((0, -5), "top")
+            text, point = (
+                re.sub("(?<=:)|(?<=ffmpeg) ", "\n", row.name.removeprefix(family)),
+                (row.cpu, row.psnr),
+            )
+            axes.annotate(
+                text, point, offset, textcoords="offset points", ha="center", va=side, size=8
+            )
     axes.set(xscale="log", xlabel="CPU seconds a megapixel", ylabel="PSNR, dB", title=rows[0].group)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(0.15, 0.1)
