@@ -33,7 +33,7 @@ static gboolean has_chroma(const GPtrArray *windows)
             for (int c = 1; c < 3; c++)
                 if (memcmp(sd_planes_at(window, 0, window->rect.x, y),
                            sd_planes_at(window, c, window->rect.x, y),
-                           sizeof(float) * window->rect.width))
+                           sizeof(float) * window->rect.width) != 0)
                     return TRUE;
     }
     return FALSE;
