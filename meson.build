@@ -12,6 +12,7 @@ add_project_arguments(
   '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),
   '-DSD_VERSION="@0@"'.format(meson.project_version()),
   '-DSD_LOCALEDIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
+  '-Wno-missing-field-initializers', # fields left out are meant to be zero
   '-Wshadow',
   '-Wmissing-prototypes',
   '-Wformat-security',

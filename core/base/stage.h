@@ -11,6 +11,7 @@ typedef struct SdStage SdStage;
 typedef struct {
     SdStage *stage;
     int margin; /* how far past a tile it is read, in the input's own pixels */
+    int planes; /* how many of its planes are read, from the first; 0 for all */
 } SdStageInput;
 
 /* Fills all of `out`. Each of `in` covers the tile and its margin, mirrored past the image's edges.

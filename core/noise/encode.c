@@ -35,28 +35,42 @@ INLINE void map_values(const SdEncoding *encoding, SdPlanes *planes, float (*cur
             planes->data[row * planes->stride + x] = curve(planes->data[row * planes->stride + x]);
 }
 
-static gboolean to_perceptual(const SdEncoding *encoding, SdPlanes *planes)
+INLINE IntVec is_valid(const SdEncoding *encoding, const SdPlanes *planes, const float *pixels)
 {
     const int channels = encoding->channels, plane_size = planes->rect.height * planes->stride;
-    const float factor = 1 / encoding->scale;
+    IntVec valid = ~(IntVec){0};
+    if (planes->count > channels)
+        valid = vec_load(pixels + channels * plane_size) > 0;
+    for (int c = 0; c < channels; c++)
+        valid &= vec_abs(vec_load(pixels + c * plane_size)) < LARGEST_VALUE * encoding->scale;
+    return valid;
+}
+
+static gboolean has_invalid(const SdEncoding *encoding, const SdPlanes *planes)
+{
     IntVec found = {0};
     for (int y = 0; y < planes->rect.height; y++)
-        for (int x = 0; x < planes->rect.width; x += LANES) {
-            float *pixels = planes->data + y * planes->stride + x;
-            IntVec valid = ~(IntVec){0};
-            if (planes->count > channels)
-                valid = vec_load(pixels + channels * plane_size) > 0;
-            for (int c = 0; c < channels; c++)
-                valid &= vec_abs(factor * vec_load(pixels + c * plane_size)) < LARGEST_VALUE;
-            for (int c = 0; c < channels; c++)
-                vec_store(
-                    pixels + c * plane_size,
-                    vec_select(valid, factor * vec_load(pixels + c * plane_size), vec_fill(NAN)));
-            found |= ~valid & ((IntVec){LANE_NUMBERS} + x < planes->rect.width);
-        }
+        for (int x = 0; x < planes->rect.width; x += LANES)
+            found |= ~is_valid(encoding, planes, planes->data + y * planes->stride + x) &
+                     ((IntVec){LANE_NUMBERS} + x < planes->rect.width);
+    return vec_sum(__builtin_convertvector(found, Vec)) != 0;
+}
+
+static gboolean to_perceptual(const SdEncoding *encoding, SdPlanes *planes)
+{
+    const gboolean found = has_invalid(encoding, planes);
+    const int size = planes->rect.height * planes->stride;
+    const float factor = 1 / encoding->scale;
+    for (float *at = planes->data; (found || factor != 1) && at < planes->data + size;
+         at += LANES) {
+        const IntVec valid = is_valid(encoding, planes, at);
+        for (int c = 0; c < encoding->channels; c++)
+            vec_store(at + c * size,
+                      vec_select(valid, factor * vec_load(at + c * size), vec_fill(NAN)));
+    }
     if (encoding->linear)
         map_values(encoding, planes, encode);
-    return vec_sum(__builtin_convertvector(found, Vec)) != 0;
+    return found;
 }
 
 static void from_perceptual(const SdEncoding *encoding, SdPlanes *planes)
@@ -141,5 +155,5 @@ static void mark(const SdEncoding *encoding, SdPlanes *planes)
         }
 }
 
-SD_DEFINE_KERNELS(SdEncodingKernels, sd_encoding_kernels) = {to_perceptual, from_perceptual,
-                                                             to_opponent, from_opponent, mark};
+SD_DEFINE_KERNELS(SdEncodingKernels, sd_encoding_kernels) = {
+    has_invalid, to_perceptual, from_perceptual, to_opponent, from_opponent, mark};

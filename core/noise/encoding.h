@@ -23,8 +23,10 @@ double sd_encoding_unit(const SdEncoding *encoding);
 
 /* Each works in place, on the first `channels` planes. */
 typedef struct {
-    /* Makes every channel of a pixel NaN if one is not finite or is absurdly large, or if a further
-     * plane of alpha hides it. Returns whether it found such a pixel. */
+    /* A pixel is invalid if a channel is not finite or is absurdly large, or if a further plane of
+     * alpha hides it. */
+    gboolean (*has_invalid)(const SdEncoding *encoding, const SdPlanes *planes);
+    /* Makes every channel of an invalid pixel NaN, and returns whether there was one. */
     gboolean (*to_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
     void (*from_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
     /* White noise of variance σ² in each channel has σ²/3 in each of these planes. */

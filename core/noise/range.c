@@ -6,7 +6,7 @@
 
 enum {
     OCTAVES = 256, /* of a float's exponent */
-    ROW_STEP = 3,
+    ROW_STEP = 5,
 };
 
 /* This share of the values may lie above the scale: highlights, stars, hot pixels. */

@@ -10,7 +10,7 @@ static const float NOISE_PRESENT = 0.03f;
 
 /* Denoising weighs down the patches with outliers, which clipping leaves on one side only. That
  * already takes away all but this share of the bias. */
-static const float BIAS_LEFT = 0.94f;
+static const float BIAS_LEFT = 0.96f;
 
 /* Noise clipped at 0 lifts the mean of a value x to m = xΦ(x/σ) + σφ(x/σ). This is m − x from m:
  * σφ(0)·exp(−2.35·(m/σ − φ(0))) fits it to 1% of σ. */
@@ -128,16 +128,17 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     const SdEncodingKernels *encoder = sd_encoding_kernels();
     SdPlanes *source = in[SD_FINISH_SOURCE], *result = in[SD_FINISH_RESULT];
 
-    for (int c = 0; c < out->count; c++)
-        sd_planes_copy(out, c, source, c);
+    if (out->count > encoding->channels)
+        sd_planes_copy(out, encoding->channels, source, encoding->channels);
     g_autoptr(SdPlanes) original = NULL;
-    if (encoder->to_perceptual(encoding, source)) {
+    if (encoder->has_invalid(encoding, source)) {
         original = sd_planes_new(out->rect, out->count, error);
         if (!original)
             return FALSE;
         for (int c = 0; c < out->count; c++)
-            sd_planes_copy(original, c, out, c);
+            sd_planes_copy(original, c, source, c);
     }
+    encoder->to_perceptual(encoding, source);
 
     if (treatment->grain > 0)
         give_back_grain(treatment->grain, in[SD_FINISH_NOISY], in[SD_FINISH_FINEST], result);

@@ -39,12 +39,13 @@ static SdStage *add_halved(const Recipe *recipe, SdStage *fine)
         (SdStage){fine->level + 1, fine->planes, {{fine, 0}}, .run = sd_scale_kernels()->halve});
 }
 
-static SdStage *add_merged(const Recipe *recipe, SdStage *fine, SdStage *coarse)
+/* Gives `fine` the low frequencies that its halved self lacks against `coarse`. */
+static SdStage *add_merged(const Recipe *recipe, SdStage *fine, SdStage *halved, SdStage *coarse)
 {
     const SdScaleKernels *kernels = sd_scale_kernels();
-    const SdStage compare = {
-        coarse->level, fine->planes, {{fine, 0}, {coarse, 0}}, .run = kernels->compare};
-    const SdStageInput missing = {sd_chain_add(recipe->chain, compare), SD_MERGE_MARGIN};
+    const SdStage subtract = {
+        coarse->level, fine->planes, {{coarse, 0}, {halved, 0}}, .run = kernels->subtract};
+    const SdStageInput missing = {sd_chain_add(recipe->chain, subtract), SD_MERGE_MARGIN};
     const SdStage merge = {fine->level, fine->planes, {{fine, 0}, missing}, .run = kernels->merge};
     return sd_chain_add(recipe->chain, merge);
 }
@@ -125,19 +126,21 @@ static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdSta
 static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdStage *finest)
 {
     const SdNoise *noise = recipe->analysis->noise;
-    SdStage *results[SD_MAX_LEVELS] = {finest};
+    SdStage *results[SD_MAX_LEVELS] = {finest}, *halved[SD_MAX_LEVELS];
     gboolean leftover = FALSE;
     int level = 0;
     for (; level + 1 < noise->levels; level++) {
         leftover |= sd_spectrum_peakedness(&noise->spectra[level][0]) <
                     COARSE_PEAKEDNESS * (float)(1 << level);
-        image.noisy = add_halved(recipe, leftover ? results[level] : image.noisy);
+        halved[level] = add_halved(recipe, results[level]);
+        image.noisy = leftover ? halved[level] : add_halved(recipe, image.noisy);
         image.gain = add_halved(recipe, image.gain);
         set_spectra(recipe->treatment, &image, leftover);
         results[level + 1] = add_transform_passes(recipe, &image, leftover);
     }
     for (; level > 0; level--)
-        results[level - 1] = add_merged(recipe, results[level - 1], results[level]);
+        results[level - 1] =
+            add_merged(recipe, results[level - 1], halved[level - 1], results[level]);
     return results[0];
 }
 
@@ -197,7 +200,7 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                                       });
     noisy.gain = sd_chain_add(chain, (SdStage){
                                          .planes = 1,
-                                         .inputs = {{noisy.noisy, SD_GAIN_MARGIN}},
+                                         .inputs = {{noisy.noisy, SD_GAIN_MARGIN, .planes = 1}},
                                          .run = sd_scale_kernels()->gain,
                                          .data = treatment,
                                      });

@@ -58,13 +58,11 @@ INLINE Vec between(const float *at, int step)
            0.25f * side * vec_load(at + 2 * step);
 }
 
-/* out = coarse − halve(fine) */
-static gboolean compare(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
-                        G_GNUC_UNUSED GError **error)
+static gboolean subtract(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
+                         G_GNUC_UNUSED GError **error)
 {
-    sd_pixel_kernels()->halve(in[0], out);
     for (int at = 0; at < out->count * out->rect.height * out->stride; at += LANES)
-        vec_store(out->data + at, vec_load(in[1]->data + at) - vec_load(out->data + at));
+        vec_store(out->data + at, vec_load(in[0]->data + at) - vec_load(in[1]->data + at));
     return TRUE;
 }
 
@@ -100,4 +98,4 @@ static gboolean merge(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPla
     return TRUE;
 }
 
-SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {gain, halve, compare, merge};
+SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {gain, halve, subtract, merge};

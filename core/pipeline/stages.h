@@ -24,8 +24,9 @@ SD_DECLARE_KERNELS(SdPrepareKernels, sd_prepare_kernels)
 typedef struct {
     SdStageFunc gain; /* from luma to the noise's gain */
     SdStageFunc halve;
-    SdStageFunc compare; /* what a result lacks, against that of the next coarser scale */
-    SdStageFunc merge;   /* adds the low frequencies of that to the result */
+    SdStageFunc subtract;
+    SdStageFunc
+        merge; /* adds the low frequencies of its second input, one scale up, to its first */
 } SdScaleKernels;
 SD_DECLARE_KERNELS(SdScaleKernels, sd_scale_kernels)
 

@@ -30,8 +30,8 @@ static void mirror_past_edges(const SdPlanes *planes, int plane, SdRect bounds)
 static SdPlanes *gather(const SdTile *tile, const SdStageInput *input, GError **error)
 {
     const SdStage *source = input->stage;
-    SdPlanes *planes =
-        sd_planes_new(sd_stage_reach(tile->stage, input, tile->rect), source->planes, error);
+    SdPlanes *planes = sd_planes_new(sd_stage_reach(tile->stage, input, tile->rect),
+                                     input->planes ? input->planes : source->planes, error);
     if (!planes)
         return NULL;
     if (source->spill)

@@ -5,6 +5,7 @@
 #include "transform/basis.h"
 
 #define SD_MAX_SEARCH_RADIUS 32
+#define SD_MAX_SPACING 16
 #define SD_MAX_GROUP 64
 
 /* The order of a pass's inputs. */

@@ -6,10 +6,10 @@
 #pragma once
 
 #include "transform/block.h"
+#include "transform/kernels.h"
 
 enum {
-    WIDTH = SD_MAX_LANES,
-    MOST_SPACING = 16
+    WIDTH = SD_MAX_LANES
 };
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     int patches;      /* a multiple of WIDTH */
     int phase_length;
     int offset[SD_MAX_PATCH_AREA]; /* of each pixel of a patch, in the dealt-out array */
-    int by_phase[SD_MAX_PATCH_AREA], first_in_phase[MOST_SPACING + 1]; /* the pixels, sorted */
+    int by_phase[SD_MAX_PATCH_AREA], first_in_phase[SD_MAX_SPACING + 1]; /* the pixels, sorted */
 } Lattice;
 
 /* One plane's arrays. The weights are one for each patch, with zeros before and after. */
@@ -30,7 +30,8 @@ typedef struct {
 /* How far each row of patches is shifted from the last, to spread them most evenly. */
 static int best_shift(int spacing)
 {
-    static const int shifts[MOST_SPACING + 1] = {0, 0, 1, 1, 2, 2, 2, 2, 3, 2, 3, 3, 5, 5, 4, 4, 7};
+    static const int shifts[SD_MAX_SPACING + 1] = {0, 0, 1, 1, 2, 2, 2, 2, 3,
+                                                   2, 3, 3, 5, 5, 4, 4, 7};
     return shifts[spacing];
 }
 

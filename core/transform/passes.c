@@ -41,9 +41,9 @@ static SdStage new_stage(const SdPass *pass, SdPassPlan *plan, int margin, SdSta
     return (SdStage){
         .level = image->noisy->level,
         .planes = plan->planes,
-        .inputs = {[SD_IN_NOISY] = {image->noisy, margin},
+        .inputs = {[SD_IN_NOISY] = {image->noisy, margin, plan->planes},
                    [SD_IN_GAIN] = {image->gain, margin},
-                   [SD_IN_ESTIMATE] = {pass->estimate, margin}},
+                   [SD_IN_ESTIMATE] = {pass->estimate, margin, pass->luma_only}},
         .run = run,
         .data = plan,
         .free_data = free_plan,
@@ -54,8 +54,10 @@ SdStage sd_sliding_stage(const SdPass *pass, int spacing)
 {
     SdPassPlan *plan = new_plan(pass);
     const int side = plan->bases[0].side;
-    /* Every row of the lattice then crosses every pixel's neighbourhood, or nearly. */
-    plan->spacing = MIN(spacing, 2 * side);
+    /* A coarser scale gives only its low frequencies, so its patches may lie further apart. Past
+     * twice their side, some pixel could be left uncovered. */
+    plan->spacing =
+        MIN(MIN(spacing + 3 * (pass->image->noisy->level > 0), 2 * side), SD_MAX_SPACING);
     return new_stage(pass, plan, side - 1, sd_sliding_kernels()->run);
 }
 
@@ -63,7 +65,7 @@ SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings)
 {
     SdPassPlan *plan = new_plan(pass);
     const int side = plan->bases[0].side;
-    /* A coarser scale gives only its low frequencies, so its groups may lie further apart. */
+    /* Further apart at a coarser scale, as single patches are. */
     plan->step = MIN(settings->group_step + (pass->image->noisy->level > 0), side);
     plan->group_size = settings->large_groups ? SD_MAX_GROUP : SD_MAX_GROUP / 2;
     plan->radius = sd_round_up(settings->search_radius, 2);

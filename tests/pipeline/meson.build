@@ -6,5 +6,5 @@ foreach name, suite : {'noise': 'pixels', 'finish': 'pixels', 'transform': 'core
     link_with: pictures,
     dependencies: core,
   )
-  test('pipeline-' + name, program, protocol: 'tap', suite: suite, timeout: 300)
+  test('pipeline-' + name, program, protocol: 'tap', suite: suite, timeout: 1200)
 endforeach

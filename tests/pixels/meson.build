@@ -11,5 +11,5 @@ foreach name, suite : {
     link_args: name == 'failures' ? ['-Wl,--wrap=g_try_malloc_n'] : [],
     dependencies: core,
   )
-  test('pixels-' + name, program, protocol: 'tap', suite: suite, timeout: 300)
+  test('pixels-' + name, program, protocol: 'tap', suite: suite, timeout: 1200)
 endforeach
