@@ -10,7 +10,7 @@ static const float NOISE_PRESENT = 0.03f;
 
 /* Denoising weighs down the patches with outliers, which clipping leaves on one side only. That
  * already takes away all but this share of the bias. */
-static const float BIAS_LEFT = 0.96f;
+static const float BIAS_LEFT = 0.94f;
 
 /* Noise clipped at 0 lifts the mean of a value x to m = xΦ(x/σ) + σφ(x/σ). This is m − x from m:
  * σφ(0)·exp(−2.35·(m/σ − φ(0))) fits it to 1% of σ. */
@@ -64,9 +64,7 @@ INLINE void settle(const SdTreatment *treatment, const SdPlanes *source, const S
     const float low_sigma = isfinite(floor) ? noise->clipped_sigma[0] : 0;
     const float high_sigma = isfinite(ceiling) ? noise->clipped_sigma[1] : 0;
     const float expected = NOISE_PRESENT * sd_noise_channel_variance(noise) + 1e-20f;
-    /* Weak strengths already change little. This takes the rest away smoothly, down to nothing. */
-    const float luma_share = MIN(4 * treatment->strength[0], 1);
-    const float chroma_share = MIN(4 * treatment->strength[1], 1);
+    const float luma_share = treatment->share[0], chroma_share = treatment->share[1];
     const SdRect rect = out->rect;
 
     for (int y = rect.y; y < rect.y + rect.height; y++)
@@ -95,6 +93,8 @@ INLINE void settle(const SdTreatment *treatment, const SdPlanes *source, const S
                 hold_chroma(before, after, chroma_share);
             if (channels == 3 && luma_share < 1)
                 hold_luma(before, after, luma_share);
+            if (channels == 1 && luma_share < 1)
+                after[0] = before[0] + luma_share * (after[0] - before[0]);
             UNROLL
             for (int c = 0; c < channels; c++)
                 vec_store(sd_planes_at(out, c, x, y), after[c]);

@@ -8,7 +8,10 @@
 
 /* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
 static const float COARSE_PEAKEDNESS = 1.2f;
-/* Keeps a plane with no noise, or a strength of 0, from dividing by 0. */
+/* Lower thresholds would leave specks, and chroma needs a clean luma to follow. So a lower strength
+ * keeps a share of the change that this one makes, which leaves an even grain. */
+static const float LEAST_STRENGTH = 0.7f;
+/* Keeps a plane with no noise from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
 /* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
  * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins, to
@@ -172,6 +175,20 @@ static void add_copy(SdChain *chain, SdStage *from, int planes)
     sd_chain_add(chain, (SdStage){.planes = planes, .inputs = {{from, 0}}, .run = copy_planes});
 }
 
+static SdTreatment *new_treatment(const SdNoise *noise, const SdSettings *settings)
+{
+    SdTreatment *treatment = g_new(SdTreatment, 1);
+    *treatment =
+        (SdTreatment){noise, .grain = (float)settings->grain, .hot_pixels = settings->hot_pixels};
+    for (int chroma = 0; chroma < 2; chroma++) {
+        const float wanted =
+            (float)(settings->strength * (chroma ? settings->colour : settings->luminance));
+        treatment->strength[chroma] = MAX(wanted, LEAST_STRENGTH);
+        treatment->share[chroma] = wanted / treatment->strength[chroma];
+    }
+    return treatment;
+}
+
 SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                          const SdSettings *settings, gboolean pilot_only, GError **error)
 {
@@ -183,12 +200,7 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
         return g_steal_pointer(&chain);
     }
 
-    SdTreatment *treatment = g_new(SdTreatment, 1);
-    *treatment = (SdTreatment){analysis->noise,
-                               {(float)(settings->strength * settings->luminance),
-                                (float)(settings->strength * settings->colour)},
-                               (float)settings->grain,
-                               settings->hot_pixels};
+    SdTreatment *treatment = new_treatment(analysis->noise, settings);
     const Recipe recipe = {chain, analysis, settings, treatment};
     SdNoisyImage noisy = {0};
     noisy.noisy = sd_chain_add(chain, (SdStage){

@@ -7,7 +7,8 @@
 /* What the stages here are given as their data. */
 typedef struct {
     const SdNoise *noise;
-    float strength[2]; /* of luma and of chroma */
+    /* For luma and for chroma: the passes' strength, and the share of their change that is kept. */
+    float strength[2], share[2];
     float grain;
     gboolean hot_pixels;
 } SdTreatment;

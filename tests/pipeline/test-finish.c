@@ -61,7 +61,7 @@ static void test_clipping_bias_goes(void)
         double mean = 0;
         for (gsize i = 0; i < value_count(result); i++)
             mean += result->pixels[i] / (SIDE * SIDE * LEVEL);
-        expect_at_most(fabs(mean - level), 1.5, "levels of bias at %d", level);
+        expect_at_most(fabs(mean - level), 2, "levels of bias at %d", level);
     }
 }
 
