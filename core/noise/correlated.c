@@ -12,6 +12,8 @@ static const float HALF_DOUBT = 8;
 static const float MOST_LUMA_EXCESS = 12;
 static const float GREY_LUMA_EXCESS = 3;
 static const float GREY_BEYOND = 200;
+/* What stands in its place in chroma's own doubt. */
+static const float CHROMA_SUSPICION = 30;
 
 /* How far a spectrum may rise below the band that it is trusted in. */
 static const float FINEST_LUMA_RISE = 1.1f;
@@ -26,6 +28,8 @@ static const float VERY_COARSE = 4;
 /* The steepness over which noise counts as smoothed: partly, then fully. */
 static const float SMOOTHED_FROM = 10;
 static const float SMOOTHED_AT = 16;
+/* Detail also makes luma as steep as chroma. Film does, but to this many times the steepness. */
+static const float FILM_STEEPNESS = 4;
 /* Firmness for noise as the sensor left it, and for noise that has been smoothed. */
 static const float RAW_LUMA = 1.07f;
 static const float RAW_CHROMA = 1.12f;
@@ -48,7 +52,27 @@ static float luma_excess(const SdTiers *tiers, int measured, int planes)
             MIN(least, 2 * sd_spectrum_band(&flat[0], 1, 4) /
                            (sd_spectrum_band(&flat[1], 1, 4) + sd_spectrum_band(&flat[2], 1, 4)));
     }
-    return least > GREY_BEYOND ? GREY_LUMA_EXCESS : CLAMP(least, 1, MOST_LUMA_EXCESS);
+    return least;
+}
+
+/* Noise puts a sharp floor under the texture, so that there is no rise. */
+static float belief(const SdTiers *tiers, int plane, float suspicion)
+{
+    const float doubt = (sd_tiers_rise(tiers, plane, 1, 6) - 1) * suspicion;
+    return 1 / (1 + powf(doubt / HALF_DOUBT, 3));
+}
+
+/* The shares of what was measured in luma and in chroma that are taken for noise. */
+static void weigh_doubt(const SdTiers *tiers, int measured, int planes, float believed[2])
+{
+    const float excess = luma_excess(tiers, measured, planes);
+    believed[0] = believed[1] = belief(
+        tiers, 0, excess > GREY_BEYOND ? GREY_LUMA_EXCESS : CLAMP(excess, 1, MOST_LUMA_EXCESS));
+    if (planes == 1)
+        return;
+    /* Chroma may show its noise plainly where luma is all detail.  */
+    believed[1] =
+        MAX(believed[1], belief(tiers, 1, CHROMA_SUSPICION) * belief(tiers, 2, CHROMA_SUSPICION));
 }
 
 /* A sensor sees green best, and colour more coarsely than luma. Film and scanners do neither. */
@@ -68,7 +92,7 @@ static float ceiling_below(const SdSpectrum *spectrum, int band)
 }
 
 /* A scale with too few patches to measure on is taken to be white. */
-static void set_spectra(SdNoise *noise, const SdTiers *tiers, int measured, float believed)
+static void set_spectra(SdNoise *noise, const SdTiers *tiers, int measured, const float believed[2])
 {
     for (int level = 0; level < noise->levels; level++)
         for (int plane = 0; plane < noise->encoding.channels; plane++) {
@@ -79,11 +103,12 @@ static void set_spectra(SdNoise *noise, const SdTiers *tiers, int measured, floa
                         : plane           ? COARSE_CHROMA_RISE
                                           : COARSE_LUMA_RISE);
             else if (plane == 0)
-                most = FINEST_LUMA_RISE * believed * ceiling_below(&tiers->flat[0], 2);
+                most = FINEST_LUMA_RISE * believed[0] * ceiling_below(&tiers->flat[0], 2);
             for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
                 noise->spectra[level][plane].variance[bin] =
-                    level < measured ? MIN(believed * tiers[level].flat[plane].variance[bin], most)
-                                     : most;
+                    level < measured
+                        ? MIN(believed[plane > 0] * tiers[level].flat[plane].variance[bin], most)
+                        : most;
         }
 }
 
@@ -128,16 +153,16 @@ void sd_measure_correlated(SdNoise *noise, const SdPatchSet *sets, const SdTiers
         tiers[measured] = sd_tiers_measure(&sets[measured], noise, FALSE);
     while (++measured < SD_MAX_LEVELS && sets[measured].count >= 3 * SD_FEWEST_FLAT);
 
-    /* Noise puts a sharp floor under the texture, so that there is no rise. */
-    const float doubt = (sd_tiers_rise(tiers, 0, 1, 6) - 1) * luma_excess(tiers, measured, planes);
-    const float believed = 1 / (1 + powf(doubt / HALF_DOUBT, 3));
+    float believed[2];
+    weigh_doubt(tiers, measured, planes, believed);
     noise->levels = LEVELS;
     if (measured > 1 && sd_spectrum_peakedness(&tiers[1].flat[0]) > VERY_COARSE)
         noise->levels++;
     set_spectra(noise, tiers, measured, believed);
 
-    const float smoothed = CLAMP(logf(sd_tiers_steepness(first_look, 0, planes) / SMOOTHED_FROM) /
-                                     logf(SMOOTHED_AT / SMOOTHED_FROM),
-                                 0, 1);
+    const float steepness = sd_tiers_steepness(first_look, 0, planes) /
+                            (planes == 3 && !from_sensor ? FILM_STEEPNESS : 1);
+    const float smoothed =
+        CLAMP(logf(steepness / SMOOTHED_FROM) / logf(SMOOTHED_AT / SMOOTHED_FROM), 0, 1);
     allow_for_smoothing(noise, tiers, smoothed, from_sensor);
 }
