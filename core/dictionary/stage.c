@@ -13,13 +13,14 @@
 
 #define TILE_SIDE 128 /* margins included */
 #define LEAST_MARGIN 6
+#define LOWPASS_WEIGHT 3.0f /* more than this rings beside a hard edge */
 #define DENSE_RHO_A_FILTER 0.06f
 #define RELAXATION 1.25f
 #define RHO 45.0f
 #define LAMBDA 2.0f /* in deviations of the noise, where the pilot's code is empty */
 /* ρ and λ grow for a dictionary whose typical power is above this, as a transform's is. */
 #define USUAL_POWER 12.0f
-#define CHANGE_SHARE 0.8f
+#define CHANGE_SHARE 0.6f
 
 typedef struct {
     float relief;        /* how fast a weight falls with the code's energy over the noise's */
@@ -86,7 +87,7 @@ static void start_from_pilot(const Denoiser *denoiser, const Tile *tile, int pla
     const SdFourier *fourier = denoiser->fourier;
     const gsize area = fourier->grid / 2, maps = 2 * (gsize)denoiser->bank->pairs;
     memcpy(tile->pixels, tile->pilot, area * sizeof(float));
-    sd_lowpass(tile->pixels, fourier->side, fourier->side, SD_LOWPASS_WEIGHT);
+    sd_lowpass(tile->pixels, fourier->side, fourier->side, LOWPASS_WEIGHT);
     for (gsize i = 0; i < area; i++)
         tile->pixels[i] = tile->pilot[i] - tile->pixels[i];
     code_densely(tile->solver, tile->pixels);
