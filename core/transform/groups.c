@@ -12,7 +12,7 @@ enum {
 
 /* In standard deviations. */
 
-static const float GROUP_THRESHOLD = 2.6f;
+static const float GROUP_THRESHOLD = 2.55f;
 /* Patches are matched on the last estimate with this share of what it removed put back: on the
  * estimate alone, a group would only confirm that estimate's errors. */
 static const float FIRST_GUIDE_RESIDUAL = 0.35f;
@@ -23,7 +23,7 @@ static const float LATER_RESIDUAL = 0.25f;
 static const float LATER_NOISE = 1.5f;
 /* See GroupNoise. */
 static const float FIRST_KEPT = 1.5f;
-static const float LATER_KEPT = 0.6f;
+static const float LATER_KEPT = 0.4f;
 static const float BUSY = 1;
 
 /* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
@@ -168,8 +168,8 @@ static void mix(SdPlanes *const *in, float share, SdPlanes *out)
                   (1 - share) * vec_load(estimate + at) + share * vec_load(noisy + at));
 }
 
-/* A tile takes the references whose grid point lies in it. The last of a row or column is moved
- * back inside the image. */
+/* A tile takes the references whose grid point lies in it. Those at the ends of a row or column are
+ * moved inside the image. */
 static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
     const SdPassPlan *plan = data;
@@ -177,10 +177,11 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     const SdRect tile = sd_rect_grow(out->rect, -(plan->radius + side));
     const SdPoint last = {plan->corners.x + plan->corners.width - 1,
                           plan->corners.y + plan->corners.height - 1};
+    /* Every other pass takes its references between those of the last. */
+    const int back = plan->refinement % 2 * MIN(step / 2, side - step);
     const int size = plan->refinement ? plan->group_size : FIRST_GROUP;
     const SdMatchKernels *matcher = sd_match_kernels();
     const float residual = plan->refinement ? GUIDE_RESIDUAL : FIRST_GUIDE_RESIDUAL;
-
     g_autoptr(SdPlanes) guide = sd_planes_new(in[SD_IN_NOISY]->rect, 1, error);
     if (!guide)
         return FALSE;
@@ -190,10 +191,11 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     Scratch scratch = {0};
     SdPoint group[SD_MAX_GROUP];
 
-    for (int y = sd_round_up(tile.y, step); y < MIN(tile.y + tile.height, last.y + step); y += step)
-        for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + step);
+    for (int y = sd_round_up(tile.y, step); y < MIN(tile.y + tile.height, last.y + back + step);
+         y += step)
+        for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + back + step);
              x += step) {
-            const SdPoint corner = {MIN(x, last.x), MIN(y, last.y)};
+            const SdPoint corner = {CLAMP(x - back, 0, last.x), CLAMP(y - back, 0, last.y)};
             const float gain =
                 *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
             matcher->match(plan, guide, corner, size, group);
