@@ -16,10 +16,10 @@ static const float GROUP_THRESHOLD = 2.55f;
 /* Patches are matched on the last estimate with this share of what it removed put back: on the
  * estimate alone, a group would only confirm that estimate's errors. */
 static const float FIRST_GUIDE_RESIDUAL = 0.35f;
-static const float GUIDE_RESIDUAL = 0.3f;
+static const float GUIDE_RESIDUAL = 0.34f;
 /* Refinements after the first denoise such a mixture too. Its noise is what was put back and what
  * the estimate still held: this many times the former. */
-static const float LATER_RESIDUAL = 0.25f;
+static const float LATER_RESIDUAL = 0.3f;
 static const float LATER_NOISE = 1.5f;
 /* See GroupNoise. */
 static const float FIRST_KEPT = 1.5f;
