@@ -9,10 +9,10 @@ static const float SENSOR_PEAKEDNESS = 1.25f;
 /* The doubt at which half of what was measured is taken for detail. */
 static const float HALF_DOUBT = 8;
 /* Luma's power against chroma's, in the doubt: its limit, its value for grey, and what is grey. */
-static const float MOST_LUMA_EXCESS = 12;
+static const float MOST_LUMA_EXCESS = 24;
 static const float GREY_LUMA_EXCESS = 3;
 static const float GREY_BEYOND = 200;
-/* What stands in its place in chroma's own doubt. */
+/* What stands for luma's excess in chroma's own doubt. */
 static const float CHROMA_SUSPICION = 30;
 
 /* How far a spectrum may rise below the band that it is trusted in. */

@@ -69,14 +69,18 @@ typedef struct {
     double written; /* pixels */
 } Run;
 
-static void compute(gpointer tile)
+/* Tiles still queued when the run is cancelled are passed over, so that it ends promptly. */
+static void compute(gpointer data)
 {
-    sd_tile_compute(tile);
+    SdTile *tile = data;
+    if (!g_cancellable_set_error_if_cancelled(tile->cancellable, &tile->error))
+        sd_tile_compute(tile);
 }
 
 static void start(Run *run, SdTile *tile)
 {
     run->in_pool++;
+    tile->cancellable = run->job->cancellable;
     sd_pool_push(run->pool, tile);
 }
 

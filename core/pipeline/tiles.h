@@ -18,6 +18,7 @@ typedef struct {
     /* Kept by the thread that runs the chain. */
     guint unmet_needs, unfinished_readers;
     gboolean admitted;
+    GCancellable *cancellable;
 
     /* Filled in by the work. */
     SdPlanes *planes;
