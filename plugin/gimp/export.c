@@ -58,11 +58,28 @@ static gboolean recall_jpeg(Image image, Export *how, GError **error)
     return found[COMPONENTS] < 4 || refuse(error, _("A CMYK file would come back as RGB."));
 }
 
+/* GIMP's TIFF loader turns CMYK into RGB and leaves no sign of it, so the file's own tag is asked.
+ */
+static gboolean is_cmyk_tiff(const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    GimpMetadata *metadata = gimp_metadata_load_from_file(file, NULL);
+    if (!metadata)
+        return FALSE;
+    g_autofree char *tags = gimp_metadata_serialize(metadata);
+    g_object_unref(metadata);
+    return strstr(tags, "\"Exif.Image.PhotometricInterpretation\">5<") != NULL;
+}
+
 Image export_load(const char *path, Export *how, GError **error)
 {
     if (!find_format(path, how, error))
         return NO_OBJECT;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    if (how->format == FORMAT_TIFF && is_cmyk_tiff(absolute)) {
+        refuse(error, _("A CMYK file would come back as RGB."));
+        return NO_OBJECT;
+    }
     Image image = host_load(absolute);
     if (image == NO_OBJECT) {
         refuse(error, host_last_error());

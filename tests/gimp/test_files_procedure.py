@@ -83,12 +83,13 @@ def test_goes_on_past_bad_files_reports_each_and_fails(session, photo, noisy, sh
     (shoot / "a-broken.png").write_bytes(b"no picture")
     picture.convert("P").save(shoot / "b-indexed.png")
     picture.convert("CMYK").save(shoot / "c-cmyk.jpg")
+    picture.convert("CMYK").save(shoot / "c-cmyk.tif")
     picture.save(shoot / "d-pages.tif", save_all=True, append_images=[picture])
     (shoot / "e-notes.txt").write_text("notes")
     bad = names(shoot)
     shutil.copy(photo, shoot / "f-good.png")
     images = session("(listed (gimp-get-images))")
-    with pytest.raises(ScriptError, match="5 of 6 files failed"):
+    with pytest.raises(ScriptError, match="6 of 7 files failed"):
         session(session.files_script(shoot / "*", clean))
     assert names(clean) == ["f-good.png"]
     assert all(f"{name}: " in session.said() for name in bad)
