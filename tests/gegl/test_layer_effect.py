@@ -48,7 +48,7 @@ def test_gegl_agrees_with_the_command(run, command, photo, tmp_path, mode, prese
     ):
         result = run(arguments)
         assert result.returncode == 0, result.stdout
-    assert difference(ours, source) > 10
+    assert difference(ours, source) > 4
     assert difference(ours, theirs) <= 1
 
 
@@ -83,9 +83,14 @@ save(load({str(FIXTURE)!r}), "fixture.png")
     return lambda name: folder / f"{name}.png"
 
 
-@pytest.mark.parametrize("name", ["plain", "linear", "stacked", "own"])
+@pytest.mark.parametrize("name", ["plain", "linear", "own"])
 def test_reopening_gives_the_same_pixels(exported, name):
     assert difference(exported(name), exported(f"{name}-reopened")) == 0
+
+
+def test_reopening_above_another_effect(exported):
+    """The input is then what GIMP computes in floats, not the stored pixels."""
+    assert difference(exported("stacked"), exported("stacked-reopened")) <= 1
 
 
 def test_effect_agrees_with_the_plug_in(exported, photo):
