@@ -125,11 +125,11 @@ def through_files(
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "in.png"), Path(folder, "out.ppm")
         Image.fromarray(noisy).convert("RGB").save(source, compress_level=0)
-        for words in (idle, working):
+        for words in (idle, idle, working):  # the first start may fill the program's caches
             before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
             output_of(command(source, target, words))
             spent.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-        return load(target, "RGB" if noisy.ndim == 3 else "L"), spent[1] - spent[0]
+        return load(target, "RGB" if noisy.ndim == 3 else "L"), spent[2] - spent[1]
 
 
 def gegl(operation: str, key: str, noisy: Pixels, setting: Setting) -> Result:
