@@ -1,1 +1,3 @@
-bench_programs += executable('time-core', 'time-core.c', dependencies: core, build_by_default: false)
+foreach name : ['time-core', 'time-kernels']
+  bench_programs += executable(name, name + '.c', dependencies: core, build_by_default: false)
+endforeach

@@ -98,9 +98,14 @@ def plot_group(axes: Axes, rows: list[Row]) -> None:
     scatter([r for r in rows if not r.ours and r not in steps], "C7^", "other peers")
     for row in rows:
         if not row.avx2_alone:
-            offset, side = ((0, 5), "bottom") if row.ours else ((0, -5), "top")
+            above = row.ours and row.name != "balanced"
+            offset, side = ((0, 5), "bottom") if above else ((0, -5), "top")
             text, point = (
-                re.sub("(?<=:)|(?<=ffmpeg) ", "\n", row.name.removeprefix(family)),
+                re.sub(
+                    "(?<=:)|(?<=ffmpeg) |(?<=OpenCV) |(?<=local) ",
+                    "\n",
+                    row.name.removeprefix(family),
+                ),
                 (row.cpu, row.psnr),
             )
             axes.annotate(

@@ -63,13 +63,14 @@ def main() -> None:
         threads.append(threads_row(preset, one, two[middle]))
         sizes += [size_row(preset, run) for run in two.values()]
 
-    rate = output_of([Ours(options.build, "").program, "sgemm"]).strip()
+    kernels = output_of([options.build / "bench/peers/time-kernels"]).strip()
     times = ["1 thread, s", "2 threads, s", "Speed-up"]
     shares = ["Serial share", "Analysis", "Caller's share"]
     parts = [
-        f"{tables.processor()}. `sgemm` on one core: {rate}.",
+        f"{tables.processor()}.",
         tables.markdown(["Preset", "MP", *times, *shares], threads),
         tables.markdown(["Preset", "MP", "2 threads, s", "CPU s/MP", "Core's memory, MB"], sizes),
+        kernels,
     ]
     tables.publish(parts, options.out / "scaling.md")
 

@@ -7,7 +7,6 @@
 #include "base/cpu.h"
 #include "base/planes.h"
 
-#include <cblas.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -126,29 +125,10 @@ static gboolean run(char **argv, GError **error)
 }
 
 /* The machine's limit for dense arithmetic on one core, by the OpenBLAS that the core links. */
-static void print_sgemm_rate(void)
-{
-    enum {
-        N = 768
-    };
-    g_autofree float *a = g_malloc0_n(N, sizeof(float) * N), *c = g_malloc_n(N, sizeof(float) * N);
-    double best = 0;
-    openblas_set_num_threads(1);
-    for (int i = 0; i < 20; i++) {
-        const double start = seconds(CLOCK_THREAD_CPUTIME_ID);
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, a, N, 0, c, N);
-        const double rate = 2e-9 * N * N * N / (seconds(CLOCK_THREAD_CPUTIME_ID) - start);
-        best = MAX(best, rate);
-    }
-    g_print("%.0f GFLOP/s with OpenBLAS's %s kernels\n", best, openblas_get_corename());
-}
-
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    if (argc == 2 && g_str_equal(argv[1], "sgemm")) {
-        print_sgemm_rate();
-    } else if (argc != 12 || !run(argv, &error)) {
+    if (argc != 12 || !run(argv, &error)) {
         g_printerr("time-core: %s\n", error ? error->message : "start me through bench/run");
         return EXIT_FAILURE;
     }
