@@ -12,8 +12,8 @@ static const float WHITE_CHROMA_SHARE = 0.4f;
 /* The variance is that from this band up, less the detail that this power of the rise suggests. */
 static const int WHITE_BAND = 11;
 static const float WHITE_DETAIL_POWER = 0.7f;
-/* Even a clean photo has about this much fine grain in luma, which belongs to it. */
-static const float OWN_GRAIN = 0.004f;
+/* Even a clean photo has fine grain in luma, which belongs to it: about this share of its range. */
+static const float OWN_GRAIN = 0.005f;
 
 /* Luma is white if it is flat, or if chroma is flat and about as strong: detail steepens luma most.
  * Chroma must be flat, or too faint to matter. */
@@ -37,12 +37,13 @@ void sd_measure_white(SdNoise *noise, const SdPatchSet *set)
 {
     sd_measure_gain(set, TRUE, noise);
     const SdTiers tiers = sd_tiers_measure(set, noise, TRUE);
+    const float grain = OWN_GRAIN * (noise->brightness[1] - noise->brightness[0]);
     float variances[SD_MAX_PLANES] = {0};
     for (int plane = 0; plane < set->planes; plane++) {
         const float variance =
             sd_spectrum_band(&tiers.flat[plane], WHITE_BAND, SD_TOP_BAND) *
             powf(sd_tiers_rise(&tiers, plane, 4, SD_TOP_BAND), -WHITE_DETAIL_POWER);
-        variances[plane] = variance * variance / (variance + (plane ? 0 : OWN_GRAIN * OWN_GRAIN));
+        variances[plane] = variance * variance / (variance + (plane ? 0 : grain * grain));
     }
     sd_noise_set_white(noise, variances);
 }
