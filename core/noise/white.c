@@ -43,7 +43,8 @@ void sd_measure_white(SdNoise *noise, const SdPatchSet *set)
         const float variance =
             sd_spectrum_band(&tiers.flat[plane], WHITE_BAND, SD_TOP_BAND) *
             powf(sd_tiers_rise(&tiers, plane, 4, SD_TOP_BAND), -WHITE_DETAIL_POWER);
-        variances[plane] = variance * variance / (variance + (plane ? 0 : grain * grain));
+        variances[plane] =
+            variance * variance / (variance + (plane ? 0 : grain * grain / (float)set->planes));
     }
     sd_noise_set_white(noise, variances);
 }
