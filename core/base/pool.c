@@ -97,6 +97,11 @@ int sd_job_threads(const SdJob *job)
     return job->threads > 0 ? job->threads : (int)g_get_num_processors();
 }
 
+SdJob sd_job_quiet(const SdJob *job)
+{
+    return (SdJob){.threads = job->threads, .cancellable = job->cancellable};
+}
+
 gboolean sd_job_step(const SdJob *job, const char *stage, double fraction, GError **error)
 {
     if (job->progress)

@@ -19,6 +19,8 @@ void sd_parallel_for(const SdJob *job, int count, void (*run)(int index, gpointe
                      gpointer data);
 
 int sd_job_threads(const SdJob *job);
+/* The same job with no progress, for a part whose own fractions would mislead. */
+SdJob sd_job_quiet(const SdJob *job);
 /* Reports progress. Returns FALSE, with the error, once the job has been cancelled. */
 gboolean sd_job_step(const SdJob *job, const char *stage, double fraction, GError **error);
 

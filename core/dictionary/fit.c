@@ -98,7 +98,7 @@ int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *sett
     const SdLessons lessons = {.count = MIN((int)windows->len, SUGGESTION_WINDOWS),
                                .lambda = (float)settings->lambda,
                                .iterations = SUGGESTION_ITERATIONS};
-    const SdJob quiet = {.threads = job->threads, .cancellable = job->cancellable};
+    const SdJob quiet = sd_job_quiet(job);
     double norms[G_N_ELEMENTS(counts)], objectives[G_N_ELEMENTS(counts)];
     for (int run = 0; run < runs; run++) {
         g_autoptr(SdModel) start = shipped_start(settings->filter_size, counts[run], error);

@@ -89,10 +89,7 @@ float sd_noise_gain(const SdNoise *noise, float luma)
 
 float sd_noise_variance(const SdNoise *noise, int level, int plane)
 {
-    float sum = 0;
-    for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
-        sum += noise->spectra[level][plane].variance[bin];
-    return sum / SD_SPECTRUM_BINS;
+    return sd_spectrum_band(&noise->spectra[level][plane], 0, G_MAXINT);
 }
 
 float sd_noise_channel_variance(const SdNoise *noise)

@@ -88,7 +88,7 @@ static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, c
         return TRUE;
     for (guint i = 0; i < windows->len; i++)
         sd_encoding_kernels()->to_opponent(&analysis->noise->encoding, windows->pdata[i]);
-    const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
+    const SdJob quiet = sd_job_quiet(job);
     analysis->transform = sd_transform_fit(
         windows, &analysis->noise->spectra[0][0], NULL, &settings, NULL,
         analysis->preset->settings.model == SD_MODEL_TRANSFORM ? job : &quiet, error);

@@ -25,7 +25,7 @@ static GPtrArray *sample_all(const SdImage *images, int count, const SdPreset *p
     pilot->settings.sigma = preset->settings.sigma;
     pilot->settings.learn_iterations = 0;
 
-    const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
+    const SdJob quiet = sd_job_quiet(job);
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
     for (gint64 i = 0; i < count; i++) {
         const int share = (int)(plan.count * (i + 1) / count - plan.count * i / count);

@@ -204,7 +204,7 @@ gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int s
     if (!chain)
         return FALSE;
 
-    const SdJob quiet = {job->threads, job->cancellable, NULL, NULL};
+    const SdJob quiet = sd_job_quiet(job);
     for (guint i = 0; i < MIN(candidates->len, (guint)count); i++) {
         SdPlanes *window = sd_planes_new(g_array_index(candidates, Candidate, i).rect, 1, error);
         if (!window)

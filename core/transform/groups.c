@@ -24,7 +24,6 @@ static const float LATER_NOISE = 1.5f;
 /* See GroupNoise. */
 static const float FIRST_KEPT = 1.5f;
 static const float LATER_KEPT = 0.4f;
-static const float BUSY = 1;
 
 /* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
 INLINE void haar(Vec *values, int count, gboolean inverse)
@@ -133,23 +132,25 @@ INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const S
     }
 }
 
+INLINE void load_dct_group(const SdPlanes *planes, int plane, const SdPoint *group, int count,
+                           float *patches, float *block)
+{
+    load_group(planes, plane, group, count, SD_DCT_SIDE, patches, block);
+    block_dct(block, block, count, FALSE);
+}
+
 INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
                          int size, float gain, Scratch *scratch, SdPlanes *out)
 {
     const GroupNoise noise =
-        plan->refinement > 1 ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain,
-                                            LATER_KEPT, BUSY * gain}
-                             : (GroupNoise){gain, FIRST_KEPT, BUSY * gain};
+        plan->refinement > 1
+            ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain, LATER_KEPT, gain}
+            : (GroupNoise){gain, FIRST_KEPT, gain};
 
     for (int plane = 0; plane < plan->planes; plane++) {
         const SdBasis *basis = &plan->bases[plane];
-        float *const blocks[] = {[SD_IN_NOISY] = scratch->block, [SD_IN_ESTIMATE] = scratch->spare};
-        for (int input = 0; input < (int)G_N_ELEMENTS(blocks); input++)
-            if (blocks[input]) {
-                load_group(in[input], plane, group, size, SD_DCT_SIDE, scratch->patches,
-                           blocks[input]);
-                block_dct(blocks[input], blocks[input], size, FALSE);
-            }
+        load_dct_group(in[SD_IN_NOISY], plane, group, size, scratch->patches, scratch->block);
+        load_dct_group(in[SD_IN_ESTIMATE], plane, group, size, scratch->patches, scratch->spare);
         float *result = plane == 0 ? scratch->luma : scratch->patches;
         const float weight = refine_block(basis, scratch->block, scratch->spare,
                                           plane == 0 ? NULL : scratch->luma, size, noise, result);
