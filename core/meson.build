@@ -10,7 +10,8 @@ core_include = include_directories('.')
 # Each folder adds its files. Those in kernel_sources are compiled once for each instruction set.
 core_sources = []
 kernel_sources = []
-foreach folder : ['base', 'store', 'noise', 'transform', 'dictionary', 'pipeline']
+foreach folder : ['base', 'store', 'noise', 'network', 'meter', 'defects',
+                  'transform', 'dictionary', 'pipeline']
   subdir(folder)
 endforeach
 

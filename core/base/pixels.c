@@ -22,6 +22,8 @@ INLINE void move(float *pixels, const SdPlanes *planes, gboolean split)
     for (int count = 1; count <= 4; count++)
         if (planes->count == count)
             move_rows(pixels, planes->data, planes, count, split);
+    if (planes->count > 4)
+        move_rows(pixels, planes->data, planes, planes->count, split);
 }
 
 static void split(const float *pixels, SdPlanes *planes)

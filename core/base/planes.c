@@ -1,4 +1,5 @@
 #include "base/planes.h"
+#include "base/pixels.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -67,6 +68,18 @@ void sd_planes_free(SdPlanes *planes)
     if (planes)
         sd_floats_free(planes->data);
     g_free(planes);
+}
+
+SdPlanes *sd_planes_read(const SdImage *image, SdRect rect, GError **error)
+{
+    const int count = image->channels + (image->has_alpha ? 1 : 0);
+    g_autoptr(SdFloats) pixels = sd_floats_new((gsize)rect.width * rect.height * count, error);
+    if (!pixels || !image->read(&rect, pixels, image->data, error))
+        return NULL;
+    SdPlanes *planes = sd_planes_new(rect, count, error);
+    if (planes)
+        sd_pixel_kernels()->split(pixels, planes);
+    return planes;
 }
 
 void sd_planes_zero(SdPlanes *planes)

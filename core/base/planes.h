@@ -23,6 +23,10 @@ void sd_floats_free(float *floats);
 typedef float SdFloats; /* for g_autoptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdFloats, sd_floats_free)
 
+typedef struct {
+    int x, y;
+} SdPoint;
+
 SdRect sd_rect_grow(SdRect rect, int margin);
 /* Empty, with no width or height, where the two do not meet. */
 SdRect sd_rect_intersect(SdRect a, SdRect b);
@@ -39,6 +43,9 @@ typedef struct {
 SdPlanes *sd_planes_new(SdRect rect, int count, GError **error);
 void sd_planes_free(SdPlanes *planes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdPlanes, sd_planes_free)
+
+/* A rectangle of the image's own channels, alpha last. */
+SdPlanes *sd_planes_read(const SdImage *image, SdRect rect, GError **error);
 
 void sd_planes_zero(SdPlanes *planes);
 /* Copies one plane where the two rectangles meet. */

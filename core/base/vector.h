@@ -128,21 +128,21 @@ INLINE void vec_transpose(Vec rows[LANES])
     }
 }
 
-/* Reads a table of 33 values between its entries, and at its ends for places past them or NaN. */
-INLINE Vec vec_interpolate(const float table[33], Vec place)
+INLINE Vec vec_sqrt(Vec value)
 {
-    place = vec_min(vec_max(place, (Vec){0}), vec_fill(32 - 1e-4f));
-    const IntVec index = __builtin_convertvector(place, IntVec);
-    Vec below, above;
-#if defined(__AVX512F__)
-    below = _mm512_permutex2var_ps(vec_load(table), (__m512i)index, vec_load(table + 16));
-    above = _mm512_permutex2var_ps(vec_load(table + 1), (__m512i)index, vec_load(table + 17));
-#else
     UNROLL
-    for (int lane = 0; lane < LANES; lane++) {
-        below[lane] = table[index[lane]];
-        above[lane] = table[index[lane] + 1];
-    }
-#endif
-    return below + (place - __builtin_convertvector(index, Vec)) * (above - below);
+    for (int lane = 0; lane < LANES; lane++)
+        value[lane] = __builtin_sqrtf(value[lane]);
+    return value;
+}
+
+/* The natural logarithm of positive, normal numbers, to within 1e-5. With the mantissa m between √½
+ * and √2, ln m = 2·atanh(z) for z = (m − 1)/(m + 1). */
+INLINE Vec vec_log(Vec value)
+{
+    const IntVec exponent = ((IntVec)value - 0x3f3504f3) >> 23;
+    const Vec mantissa = (Vec)((IntVec)value - exponent * (1 << 23));
+    const Vec z = (mantissa - 1) / (mantissa + 1), square = z * z;
+    return 0.69314718f * __builtin_convertvector(exponent, Vec) +
+           z * (2 + square * (2.0f / 3 + square * (2.0f / 5)));
 }

@@ -38,7 +38,7 @@ enum {
 typedef struct {
     SdFourier *fourier;
     SdBank *bank;
-    int margin, iterations;
+    int margin, iterations, gain_shift;
     float rho, lambda;
     float *deviation;  /* of the noise on each filter of each plane */
     float *dense_gain; /* the variance that white noise of 1 has in each map of the dense code */
@@ -73,6 +73,18 @@ static void copy_to_square(const SdPlanes *planes, int plane, int side, float *s
         for (int x = rect.width; x < side; x++)
             row[x] = row[x - 1];
     }
+}
+
+/* Fills a grid, in both its parts, with the root of the gain over `rect`. */
+static void set_gain_root(const Denoiser *denoiser, const SdPlanes *gain, int plane, SdRect rect,
+                          float *grid)
+{
+    const int side = denoiser->fourier->side;
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++, grid += 2)
+            grid[0] = grid[1] =
+                sqrtf(sd_gain_at(gain, denoiser->gain_shift, plane, rect.x + MIN(x, rect.width - 1),
+                                 rect.y + MIN(y, rect.height - 1)));
 }
 
 static void code_densely(SdCbpdn *solver, const float *pixels)
@@ -161,10 +173,9 @@ static gboolean denoise_tile(const void *data, SdPlanes *const *in, SdPlanes *ou
     solver->weights = tile.weights;
     solver->relaxation = RELAXATION;
 
-    copy_to_square(in[GAIN], 0, side, tile.pixels);
-    for (gsize i = 0; i < area; i++)
-        tile.gain_root[2 * i] = tile.gain_root[2 * i + 1] = sqrtf(tile.pixels[i]);
     for (int plane = 0; plane < out->count; plane++) {
+        if (plane < in[GAIN]->count)
+            set_gain_root(denoiser, in[GAIN], plane, in[PILOT]->rect, tile.gain_root);
         copy_to_square(in[PILOT], plane, side, tile.pilot);
         start_from_pilot(denoiser, &tile, plane);
         code_sparsely(denoiser, &tile, in[NOISY], plane);
@@ -210,6 +221,7 @@ gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage 
     *denoiser = (Denoiser){.fourier = sd_fourier_new(side),
                            .margin = margin,
                            .iterations = settings->iterations,
+                           .gain_shift = sd_gain_shift(image),
                            .deviation = g_new(float, (gsize)planes *maps),
                            .dense_gain = g_new0(float, maps)};
     denoiser->bank = sd_bank_from_model(denoiser->fourier, dictionary, error);
@@ -229,7 +241,7 @@ gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage 
                        .planes = planes,
                        .inputs = {[NOISY] = {image->noisy, margin},
                                   [PILOT] = {pilot, margin},
-                                  [GAIN] = {image->gain, margin}},
+                                  [GAIN] = sd_gain_input(image, margin)},
                        .fixed_tile = side - 2 * margin,
                        .run = denoise_tile,
                        .data = denoiser,

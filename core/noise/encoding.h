@@ -1,5 +1,5 @@
 /* The space in which noise is measured and removed: perceptual values that span about 0 to 1,
- * as luma and two planes of chroma. */
+ * as luma and two planes of chroma. Every frame has an encoding of its own. */
 #pragma once
 
 #include "base/cpu.h"
@@ -9,8 +9,6 @@ typedef struct {
     int channels;
     gboolean linear; /* the sRGB curve is applied after scaling */
     float scale;     /* the power of two that the image's values are divided by */
-    /* Luma is the mean of red, green and blue, less this much of the magenta–green plane. */
-    float tilt;
     /* Perceptual values at which the image is clipped; ∓INFINITY where it is not. */
     float floor, ceiling;
 } SdEncoding;
@@ -29,12 +27,9 @@ typedef struct {
     /* Makes every channel of an invalid pixel NaN, and returns whether there was one. */
     gboolean (*to_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
     void (*from_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
-    /* White noise of variance σ² in each channel has σ²/3 in each of these planes. */
-    void (*to_opponent)(const SdEncoding *encoding, SdPlanes *planes);
-    void (*from_opponent)(const SdEncoding *encoding, SdPlanes *planes);
-    /* Fills two more planes from perceptual channels: the share of a pixel's channels that are
-     * clipped, and the share of its neighbours to the right and below that repeat it. That share is
-     * far above 1 where a long run of equal pixels begins. */
-    void (*mark)(const SdEncoding *encoding, SdPlanes *planes);
+    /* Luma is the mean of red, green and blue, less `tilt` times the magenta–green plane. Without
+     * tilt, white noise of variance σ² in each channel has σ²/3 in each plane. */
+    void (*to_opponent)(const SdEncoding *encoding, float tilt, SdPlanes *planes);
+    void (*from_opponent)(const SdEncoding *encoding, float tilt, SdPlanes *planes);
 } SdEncodingKernels;
 SD_DECLARE_KERNELS(SdEncodingKernels, sd_encoding_kernels)

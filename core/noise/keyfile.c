@@ -24,7 +24,7 @@ static int list_fields(SdNoise *noise, Field fields[MOST_FIELDS])
     SdEncoding *encoding = &noise->encoding;
     const Field fixed[] = {
         {"scale", &encoding->scale, 1, 1e-31f, 1e31f},
-        {"tilt", &encoding->tilt, 1, 0, 1},
+        {"tilt", &noise->tilt, 1, 0, 1},
         {"floor", &encoding->floor, 1, -INFINITY, 1e6f},
         {"ceiling", &encoding->ceiling, 1, -1e6f, INFINITY},
         {"brightness", noise->brightness, 2, -1e6f, 1e6f},

@@ -1,5 +1,2 @@
-core_sources += files(
-  'correlated.c', 'gain.c', 'keyfile.c', 'measure.c', 'patches.c', 'profile.c', 'range.c',
-  'report.c', 'spectrum.c', 'tiers.c', 'white.c',
-)
+core_sources += files('keyfile.c', 'policy.c', 'profile.c', 'range.c', 'report.c', 'spectrum.c')
 kernel_sources += files('encode.c')

@@ -1,4 +1,4 @@
-/* The noise model, as the rest of the core sees it. */
+/* What is known of a picture's noise, as the rest of the core sees it. */
 #pragma once
 
 #include "base/stage.h"
@@ -9,7 +9,7 @@
 #define SD_SPECTRUM_BINS (SD_SPECTRUM_SIDE * SD_SPECTRUM_SIDE)
 
 /* The noise of one plane at one scale, where the gain is 1: the variance of each coefficient of
- * the orthonormal 8×8 DCT. White noise has σ² in every bin. No bin is 0. */
+ * the orthonormal 8×8 DCT. White noise has σ² in every bin. */
 typedef struct {
     float variance[SD_SPECTRUM_BINS];
 } SdSpectrum;
@@ -27,41 +27,46 @@ float sd_spectrum_at(const SdSpectrum *spectrum, float across, float down);
 /* The variance of the noise's inner product with a size × size filter. */
 float sd_spectrum_on_filter(const SdSpectrum *spectrum, const float *filter, int size);
 
+/* Factors on the noise's standard deviation at low, middle and high frequencies. */
+typedef struct {
+    float low, middle, high;
+} SdEmphasis;
+
 #define SD_MAX_LEVELS 5
 #define SD_GAIN_STEPS 33
 #define SD_LEAST_BRIGHTNESS_SPAN 1e-3f
 
-/* The variance at a place is spectra[level][plane] times the gain at its brightness. */
+/* A noise profile: what a preset can keep of a measurement. The variance at a brightness is
+ * spectra[level][plane] times the gain there. */
 struct SdNoise {
+    /* Of the frame that was measured, which gives the numbers below their unit. */
     SdEncoding encoding;
-    int levels; /* the scales, each half the last, at which there is noise to remove; 0 if none */
+    /* Of the opponent planes. A sensor sees green best, so luma is cleaner with more of it. */
+    float tilt;
+    int levels; /* the scales, each half the last, that have a spectrum; 0 if there is no noise */
     SdSpectrum spectra[SD_MAX_LEVELS][SD_MAX_PLANES];
     /* For luma over this range in equal steps, and constant past its ends. */
     float brightness[2], gain[SD_GAIN_STEPS];
     /* What the standard deviations of luma and chroma are multiplied by at strength 1. Correlated
      * noise needs more, since overlapping patches cannot average it away. */
     float firmness[2];
-    /* The noise's standard deviation in a channel, before clipping, at the floor and the ceiling.
-     */
+    /* The standard deviation in a channel that explains the shift of tone near the floor, and near
+     * the ceiling. */
     float clipped_sigma[2];
 };
 
-/* What to measure on: this many windows at most, each this many pixels a side. */
-#define SD_NOISE_WINDOW_SIDE 160
-#define SD_NOISE_WINDOW_COUNT 48
-
 /* No noise at all. */
 SdNoise *sd_noise_new(const SdEncoding *encoding);
-/* White noise of `sigma` on the 0–255 scale, or what is measured. The windows hold perceptual
- * channels. */
+/* White noise of `sigma` on the 0–255 scale. The windows hold perceptual channels. */
 SdNoise *sd_noise_stated(const SdEncoding *encoding, const GPtrArray *windows, double sigma);
-SdNoise *sd_noise_measure(const SdEncoding *encoding, const GPtrArray *windows, const SdJob *job,
-                          GError **error);
-
-/* Makes it white noise that had these variances, and its present gain, before clipping. */
-void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES]);
+/* The same noise, in the unit of another frame. */
+SdNoise *sd_noise_for_frame(const SdNoise *noise, const SdEncoding *encoding);
 
 float sd_noise_gain(const SdNoise *noise, float luma);
+/* The luma at one of the gain's steps. */
+float sd_noise_step_luma(const SdNoise *noise, int step);
+/* The share of its variance that clipping leaves to noise whose mean is `luma`. */
+float sd_noise_unclipped_share(const SdNoise *noise, float luma);
 /* A pixel's variance in one plane at one scale, where the gain is 1. */
 float sd_noise_variance(const SdNoise *noise, int level, int plane);
 /* The same in red, green or blue at full scale. */
@@ -69,12 +74,32 @@ float sd_noise_channel_variance(const SdNoise *noise);
 
 /* What a denoising pass of either model works from, at one scale. The planes are luma and, for
  * colour, two of chroma; the image's values span about 0 to 1. At a pixel, the noise of plane p is
- * spectra[p] times the gain there. The user's strengths are already in the spectra. */
+ * spectra[p] times the gain there. The user's strengths are already in the spectra, and no bin
+ * is 0. */
 typedef struct {
     SdStage *noisy;
-    SdStage *gain; /* one plane, smooth and positive */
+    SdStage *gain; /* positive; luma's and perhaps chroma's; at this scale or a coarser one */
     SdSpectrum spectra[SD_MAX_PLANES];
 } SdNoisyImage;
+
+/* How many more times the gain has been halved than the image. */
+static inline int sd_gain_shift(const SdNoisyImage *image)
+{
+    return image->gain->level - image->noisy->level;
+}
+
+/* The gain for a stage that reads the image with this margin. */
+static inline SdStageInput sd_gain_input(const SdNoisyImage *image, int margin)
+{
+    const int shift = sd_gain_shift(image);
+    return (SdStageInput){image->gain, (margin + (1 << shift) - 1) >> shift};
+}
+
+/* The gain of one of the image's planes at one of its pixels. */
+static inline float sd_gain_at(const SdPlanes *gain, int shift, int plane, int x, int y)
+{
+    return *sd_planes_at(gain, MIN(plane, gain->count - 1), x >> shift, y >> shift);
+}
 
 /* A profile as a group of a key file. Reading refuses unknown keys and bad values. */
 void sd_noise_write(const SdNoise *noise, GKeyFile *file, const char *group);

@@ -41,41 +41,57 @@ static gboolean has_chroma(const GPtrArray *windows)
 
 SdNoise *sd_noise_stated(const SdEncoding *encoding, const GPtrArray *windows, double sigma)
 {
-    const double deviation = MIN(sigma / 255 / sd_encoding_unit(encoding), 1e3);
-    const float variance = (float)(deviation * deviation);
+    const float deviation = (float)MIN(sigma / 255 / sd_encoding_unit(encoding), 1e3);
     /* In a grey picture stored as RGB, the three channels have one and the same noise. */
-    const float grey[] = {variance, 0, 0}, colour[] = {variance / 3, variance / 3, variance / 3};
+    const int planes = encoding->channels == 3 && has_chroma(windows) ? 3 : 1;
     SdNoise *noise = sd_noise_new(encoding);
-    sd_noise_set_white(noise, encoding->channels == 3 && has_chroma(windows) ? colour : grey);
+    noise->levels = WHITE_LEVELS;
+    for (int level = 0; level < noise->levels; level++)
+        for (int plane = 0; plane < planes; plane++)
+            for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
+                noise->spectra[level][plane].variance[bin] =
+                    deviation * deviation / (float)(planes << 2 * level);
+    noise->clipped_sigma[0] = noise->clipped_sigma[1] = deviation;
+    for (int step = 0; step < SD_GAIN_STEPS; step++)
+        noise->gain[step] = sd_noise_unclipped_share(noise, sd_noise_step_luma(noise, step));
     return noise;
 }
 
-/* The share of its variance that noise keeps when the clipped mean is `distance` σ from the limit.
- * This curve is within 0.03 of the truth, which has no closed form. */
-static float unclipped_share(float distance)
+SdNoise *sd_noise_for_frame(const SdNoise *noise, const SdEncoding *encoding)
 {
-    return MAX(1 - expf(-1.25f * powf(MAX(distance, 0), 1.15f)), 0.1f);
+    SdNoise *copy = g_atomic_rc_box_dup(sizeof *noise, (SdNoise *)noise);
+    copy->encoding = *encoding;
+    const double ratio = sd_encoding_unit(&noise->encoding) / sd_encoding_unit(encoding);
+    const float factor = (float)CLAMP(ratio, 1e-3, 1e3);
+    /* The sRGB curve is a power law less this constant. */
+    const float offset = encoding->linear ? 0.055f * (factor - 1) : 0;
+    for (int end = 0; end < 2; end++) {
+        copy->brightness[end] = factor * noise->brightness[end] + offset;
+        copy->clipped_sigma[end] *= factor;
+    }
+    for (int level = 0; level < noise->levels; level++)
+        for (int plane = 0; plane < encoding->channels; plane++)
+            for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
+                copy->spectra[level][plane].variance[bin] *= factor * factor;
+    return copy;
 }
 
-void sd_noise_set_white(SdNoise *noise, const float variances[SD_MAX_PLANES])
+/* This curve is within 0.03 of the truth, which has no closed form. */
+static float share_left(float distance, float sigma)
 {
-    noise->levels = WHITE_LEVELS;
-    for (int level = 0; level < noise->levels; level++)
-        for (int plane = 0; plane < noise->encoding.channels; plane++)
-            for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)
-                noise->spectra[level][plane].variance[bin] =
-                    variances[plane] / (float)(1 << 2 * level);
+    return sigma > 0 ? MAX(1 - expf(-1.25f * powf(MAX(distance, 0) / sigma, 1.15f)), 0.1f) : 1;
+}
 
-    const float variance = sd_noise_channel_variance(noise) + 1e-24f;
-    noise->clipped_sigma[0] = sqrtf(variance * noise->gain[0]);
-    noise->clipped_sigma[1] = sqrtf(variance * noise->gain[SD_GAIN_STEPS - 1]);
-    for (int step = 0; step < SD_GAIN_STEPS; step++) {
-        const float luma = noise->brightness[0] + (noise->brightness[1] - noise->brightness[0]) *
-                                                      (float)step / (SD_GAIN_STEPS - 1);
-        const float sigma = sqrtf(variance * noise->gain[step]);
-        noise->gain[step] *= unclipped_share((luma - noise->encoding.floor) / sigma) *
-                             unclipped_share((noise->encoding.ceiling - luma) / sigma);
-    }
+float sd_noise_unclipped_share(const SdNoise *noise, float luma)
+{
+    return share_left(luma - noise->encoding.floor, noise->clipped_sigma[0]) *
+           share_left(noise->encoding.ceiling - luma, noise->clipped_sigma[1]);
+}
+
+float sd_noise_step_luma(const SdNoise *noise, int step)
+{
+    return noise->brightness[0] +
+           (noise->brightness[1] - noise->brightness[0]) * (float)step / (SD_GAIN_STEPS - 1);
 }
 
 float sd_noise_gain(const SdNoise *noise, float luma)

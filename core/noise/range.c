@@ -6,13 +6,21 @@
 
 enum {
     OCTAVES = 256, /* of a float's exponent */
+    OCTAVE_OF_ONE = 126,
     ROW_STEP = 5,
 };
 
 /* This share of the values may lie above the scale: highlights, stars, hot pixels. */
 static const double SHARE_ABOVE_SCALE = 0.002;
-/* An extreme value counts as clipping when this share of all values equal it. */
+/* In a picture with values past 1, those this many octaves above the lower quartile are lights or
+ * marks for missing data, and have no say in the scale. Linear light spans one octave more. */
+static const int BODY_OCTAVES = 4;
+/* An extreme value counts as clipping when this share of all values equal it and stand alone.
+ * Noise scatters such values; a flat box or border at that value does not. */
 static const double CLIPPED_SHARE = 0.0002;
+
+/* Files mark missing data with values near the largest float. */
+static const float LARGEST_SAMPLE = 1e30f;
 
 typedef struct {
     float value;
@@ -24,17 +32,17 @@ typedef struct {
     Extreme lowest, highest; /* the latter negated */
 } Tally;
 
-static void note_lowest(Extreme *extreme, float value)
+static void note_lowest(Extreme *extreme, float value, gboolean alone)
 {
     if (value <= extreme->value)
-        *extreme = (Extreme){value, value < extreme->value ? 1 : extreme->count + 1};
+        *extreme = (Extreme){value, (value < extreme->value ? 0 : extreme->count) + alone};
 }
 
 static void tally_row(Tally *tally, const float *values, const float *alpha, int width)
 {
     for (int x = 0; x < width; x++) {
         const float value = values[x];
-        if (!isfinite(value) || (alpha && !(alpha[x] > 0)))
+        if (!(fabsf(value) < LARGEST_SAMPLE) || (alpha && !(alpha[x] > 0)))
             continue;
         /* Octave e holds the sizes over 2^(e − 127), up to and including twice that. */
         const union {
@@ -43,22 +51,36 @@ static void tally_row(Tally *tally, const float *values, const float *alpha, int
         } size = {fabsf(value)};
         tally->in_octave[size.bits ? (size.bits - 1) >> 23 : 0]++;
         tally->total++;
-        note_lowest(&tally->lowest, value);
-        note_lowest(&tally->highest, -value);
+        const gboolean alone =
+            x > 0 && x + 1 < width && values[x - 1] != value && values[x + 1] != value;
+        note_lowest(&tally->lowest, value, alone);
+        note_lowest(&tally->highest, -value, alone);
     }
 }
 
-/* Zeros have no say: a black surround does not make a picture dim. */
-static float find_scale(const Tally *tally)
+/* The highest octave up to `top` that more than `share` of the values up to there reach. Zeros have
+ * no say: a black surround does not make a picture dim. */
+static int octave_reached(const Tally *tally, int top, double share)
 {
-    const double allowed = SHARE_ABOVE_SCALE * (double)(tally->total - tally->in_octave[0]);
-    double above = 0;
-    for (int octave = OCTAVES - 1; octave > 0; octave--) {
-        above += (double)tally->in_octave[octave];
-        if (above > allowed)
-            return ldexpf(1, CLAMP(octave - 126, -100, 100));
+    gsize total = 0, above = 0;
+    for (int octave = 1; octave <= top; octave++)
+        total += tally->in_octave[octave];
+    for (int octave = top; octave > 0; octave--) {
+        above += tally->in_octave[octave];
+        if ((double)above > share * (double)total)
+            return octave;
     }
-    return 1;
+    return OCTAVE_OF_ONE;
+}
+
+static float find_scale(const Tally *tally, gboolean linear)
+{
+    int octave = octave_reached(tally, OCTAVES - 1, SHARE_ABOVE_SCALE);
+    if (octave > OCTAVE_OF_ONE) {
+        const int top = octave_reached(tally, OCTAVES - 1, 0.75) + BODY_OCTAVES + (linear ? 1 : 0);
+        octave = octave_reached(tally, CLAMP(top, OCTAVE_OF_ONE, OCTAVES - 1), SHARE_ABOVE_SCALE);
+    }
+    return ldexpf(1, CLAMP(octave - OCTAVE_OF_ONE, -100, 100));
 }
 
 static float clipping_point(const SdEncoding *encoding, const Tally *tally, Extreme extreme,
@@ -86,7 +108,7 @@ SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows)
                                            : NULL,
                           rect.width);
     }
-    SdEncoding encoding = {image->channels, image->linear, find_scale(&tally), 0, 0, 0};
+    SdEncoding encoding = {image->channels, image->linear, find_scale(&tally, image->linear)};
     encoding.floor = clipping_point(&encoding, &tally, tally.lowest, 1);
     encoding.ceiling = clipping_point(&encoding, &tally, tally.highest, -1);
     return encoding;

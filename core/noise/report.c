@@ -37,8 +37,7 @@ static double grain_size(const SdNoise *noise, gboolean chroma)
 
 static float row_luma(const SdNoise *noise, int row)
 {
-    return noise->brightness[0] +
-           (noise->brightness[1] - noise->brightness[0]) * (float)row / (BRIGHTNESS_ROWS - 1);
+    return sd_noise_step_luma(noise, row * (SD_GAIN_STEPS - 1) / (BRIGHTNESS_ROWS - 1));
 }
 
 static double row_factor(const SdNoise *noise, int row)
@@ -46,9 +45,15 @@ static double row_factor(const SdNoise *noise, int row)
     return sqrtf(sd_noise_gain(noise, row_luma(noise, row)));
 }
 
+/* Whether there is enough to print: 0.1 in 255 of the picture's own range. */
+static gboolean has_noise(const SdNoise *noise)
+{
+    return noise->levels > 0 && 255 * sqrtf(sd_noise_channel_variance(noise)) >= 0.1f;
+}
+
 char *sd_noise_summary(const SdNoise *noise)
 {
-    if (noise->levels == 0)
+    if (!has_noise(noise))
         return g_strdup(_("No noise was found."));
     if (noise->encoding.channels == 1)
         return g_strdup_printf(_("Luminance noise: %.1f of 255, grain %.1f px"),
@@ -64,7 +69,7 @@ char *sd_noise_report(const SdNoise *noise)
     GString *text = g_string_new(NULL);
     g_autofree char *summary = sd_noise_summary(noise);
     g_string_append_printf(text, "%s\n", summary);
-    if (noise->levels == 0)
+    if (!has_noise(noise))
         return g_string_free(text, FALSE);
 
     g_string_append_printf(text, "\n%s\n", _("By scale (pixels, luminance, colour):"));

@@ -33,42 +33,42 @@ static GPtrArray *read_sample(const SdImage *image, const SdJob *job, GError **e
                                                                 : NULL;
 }
 
-static SdNoise *brought_noise(const SdImage *image, SdNoise *noise, GError **error)
+static gboolean check_profile(const SdImage *image, const SdNoise *noise, GError **error)
 {
     if (noise->encoding.channels == image->channels && !noise->encoding.linear == !image->linear)
-        return sd_noise_ref(noise);
+        return TRUE;
     g_set_error_literal(
         error, SD_ERROR, SD_ERROR_INVALID,
         noise->encoding.channels != image->channels
             ? _("The preset's noise profile and the image are not both grey or both in colour")
             : _("The preset's noise profile and the image are not both linear or both perceptual"));
-    return NULL;
+    return FALSE;
 }
 
-/* Leaves the windows perceptual. `preset` may be NULL. */
-static SdNoise *find_noise(const SdImage *image, const SdPreset *preset, const GPtrArray *windows,
+/* Leaves the windows perceptual. */
+static gboolean find_noise(SdAnalysis *analysis, const SdImage *image, const GPtrArray *windows,
                            const SdJob *job, GError **error)
 {
-    const double sigma = preset ? preset->settings.sigma : 0;
-    SdNoise *noise = NULL;
-    if (preset && preset->noise && sigma == 0 &&
-        !(noise = brought_noise(image, preset->noise, error)))
-        return NULL;
-
-    const SdEncoding encoding = noise ? noise->encoding : sd_encoding_find(image, windows);
-    for (guint i = 0; i < windows->len; i++)
-        sd_encoding_kernels()->to_perceptual(&encoding, windows->pdata[i]);
-    if (noise)
-        return noise;
-    return sigma > 0 ? sd_noise_stated(&encoding, windows, sigma)
-                     : sd_noise_measure(&encoding, windows, job, error);
+    const double sigma = analysis->preset->settings.sigma;
+    const SdNoise *brought = sigma == 0 ? analysis->preset->noise : NULL;
+    SdFrame *frame = &analysis->frame;
+    if ((brought && !check_profile(image, brought, error)) ||
+        !sd_frame_find(frame, image, windows, sigma == 0, job, error))
+        return FALSE;
+    analysis->noise = sigma > 0 ? sd_noise_stated(&frame->encoding, windows, sigma)
+                      : brought ? sd_noise_for_frame(brought, &frame->encoding)
+                                : sd_noise_ref(frame->measurement->noise);
+    return TRUE;
 }
 
 SdNoise *sd_measure(const SdImage *image, const SdJob *job, GError **error)
 {
     g_autoptr(GPtrArray) windows =
         sd_image_check(image, error) ? read_sample(image, job, error) : NULL;
-    return windows ? find_noise(image, NULL, windows, job, error) : NULL;
+    g_auto(SdFrame) frame = {0};
+    return windows && sd_frame_find(&frame, image, windows, TRUE, job, error)
+               ? sd_noise_ref(frame.measurement->noise)
+               : NULL;
 }
 
 static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, const SdJob *job,
@@ -87,7 +87,8 @@ static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, c
     if (settings.learn_iterations == 0 && settings.patch_size == SD_SPECTRUM_SIDE)
         return TRUE;
     for (guint i = 0; i < windows->len; i++)
-        sd_encoding_kernels()->to_opponent(&analysis->noise->encoding, windows->pdata[i]);
+        sd_encoding_kernels()->to_opponent(&analysis->frame.encoding, analysis->noise->tilt,
+                                           windows->pdata[i]);
     const SdJob quiet = sd_job_quiet(job);
     analysis->transform = sd_transform_fit(
         windows, &analysis->noise->spectra[0][0], NULL, &settings, NULL,
@@ -122,8 +123,8 @@ SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob
 
     g_autoptr(SdAnalysis) analysis = g_atomic_rc_box_new0(SdAnalysis);
     analysis->preset = sd_preset_copy(preset);
-    analysis->noise = find_noise(image, preset, windows, job, error);
-    if (!analysis->noise || !find_transform(analysis, windows, job, error))
+    if (!find_noise(analysis, image, windows, job, error) ||
+        !find_transform(analysis, windows, job, error))
         return NULL;
     g_clear_pointer(&windows, g_ptr_array_unref);
     if (preset->settings.model == SD_MODEL_DICTIONARY &&
@@ -143,6 +144,7 @@ SdAnalysis *sd_analysis_ref(SdAnalysis *analysis)
 static void clear_analysis(gpointer data)
 {
     SdAnalysis *analysis = data;
+    sd_frame_clear(&analysis->frame);
     g_clear_pointer(&analysis->noise, sd_noise_unref);
     g_clear_pointer(&analysis->transform, sd_model_unref);
     g_clear_pointer(&analysis->dictionary, sd_model_unref);

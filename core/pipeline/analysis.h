@@ -1,10 +1,23 @@
 /* What the two phases share. */
 #pragma once
 
+#include "defects/specks.h"
+#include "defects/stripes.h"
+#include "meter/meter.h"
 #include "pipeline/chain.h"
 
+/* What is found afresh in every frame, whatever the preset brings. */
+typedef struct {
+    SdEncoding encoding;
+    SdSpecks specks;
+    /* Where sigma is stated, there are no stripes and the measurement is NULL. */
+    SdStripes stripes;
+    SdMeasurement *measurement;
+} SdFrame;
+
 struct SdAnalysis {
-    SdNoise *noise;
+    SdFrame frame;
+    SdNoise *noise; /* to remove: the measured, the stated or the preset's, in the frame's unit */
 
     SdModel *transform;  /* NULL for the 8×8 DCT */
     SdModel *dictionary; /* NULL unless the model is one */
@@ -14,12 +27,18 @@ struct SdAnalysis {
 
 gboolean sd_image_check(const SdImage *image, GError **error);
 
-/* What noise is measured and a transform learned on: windows of the image's own channels, as an
- * array of SdPlanes. A small image is taken whole. */
+/* What noise is measured and a transform learned on: windows of the image's own channels, all of
+ * one size, as an array of SdPlanes. A small image is taken whole. */
 GPtrArray *sd_sample_read(const SdImage *image, const SdJob *job, GError **error);
 
+/* Fills a frame from a sample, and leaves its windows perceptual and without stripes. */
+gboolean sd_frame_find(SdFrame *frame, const SdImage *image, const GPtrArray *windows,
+                       gboolean measure, const SdJob *job, GError **error);
+void sd_frame_clear(SdFrame *frame);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SdFrame, sd_frame_clear)
+
 /* Adds to `windows` the luma of a first denoising, in the `count` most detailed of many windows.
- * Needs only the analysis's noise and transform. */
+ * Needs only the analysis's frame, noise and transform. */
 gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int side, int count,
                          GPtrArray *windows, const SdJob *job, GError **error);
 

@@ -10,7 +10,7 @@ gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSett
 {
     if (!sd_image_check(image, error) || !sd_settings_check(settings, error))
         return FALSE;
-    g_return_val_if_fail(analysis->noise->encoding.channels == image->channels, FALSE);
+    g_return_val_if_fail(analysis->frame.encoding.channels == image->channels, FALSE);
     if (rect->x < 0 || rect->y < 0 || rect->width < 0 || rect->height < 0 ||
         rect->width > image->width - rect->x || rect->height > image->height - rect->y) {
         g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,

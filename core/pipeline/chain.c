@@ -170,3 +170,19 @@ gboolean sd_chain_run(const SdChain *chain, SdRect rect, SdWriteFunc write, gpoi
     g_hash_table_unref(run.live);
     return ok;
 }
+
+static gboolean write_planes(const SdRect *rect, const float *pixels, gpointer data,
+                             G_GNUC_UNUSED GError **error)
+{
+    SdPlanes *planes = data;
+    for (int y = rect->y; y < rect->y + rect->height; y++)
+        for (int x = rect->x; x < rect->x + rect->width; x++)
+            for (int plane = 0; plane < planes->count; plane++)
+                *sd_planes_at(planes, plane, x, y) = *pixels++;
+    return TRUE;
+}
+
+gboolean sd_chain_fill(const SdChain *chain, SdPlanes *planes, const SdJob *job, GError **error)
+{
+    return sd_chain_run(chain, planes->rect, write_planes, planes, job, error);
+}

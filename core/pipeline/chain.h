@@ -19,3 +19,5 @@ SdRect sd_chain_bounds(const SdChain *chain, int level);
 /* Computes `rect` of the last stage and writes it with the planes interleaved. */
 gboolean sd_chain_run(const SdChain *chain, SdRect rect, SdWriteFunc write, gpointer write_data,
                       const SdJob *job, GError **error);
+/* Computes the rectangle of the last stage that `planes` cover, into them. */
+gboolean sd_chain_fill(const SdChain *chain, SdPlanes *planes, const SdJob *job, GError **error);

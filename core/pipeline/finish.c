@@ -56,15 +56,15 @@ INLINE void hold_chroma(const Vec before[3], Vec after[3], float share)
         after[c] += (1 - share) * (before[c] + change - after[c]);
 }
 
-INLINE void settle(const SdTreatment *treatment, const SdPlanes *source, const SdPlanes *result,
+INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlanes *result,
                    SdPlanes *out, int channels)
 {
-    const SdNoise *noise = treatment->noise;
-    const float floor = noise->encoding.floor, ceiling = noise->encoding.ceiling;
+    const SdNoise *noise = finish->policy.noise;
+    const float floor = finish->encoding->floor, ceiling = finish->encoding->ceiling;
     const float low_sigma = isfinite(floor) ? noise->clipped_sigma[0] : 0;
     const float high_sigma = isfinite(ceiling) ? noise->clipped_sigma[1] : 0;
     const float expected = NOISE_PRESENT * sd_noise_channel_variance(noise) + 1e-20f;
-    const float luma_share = treatment->share[0], chroma_share = treatment->share[1];
+    const float luma_share = finish->policy.share[0], chroma_share = finish->policy.share[1];
     const SdRect rect = out->rect;
 
     for (int y = rect.y; y < rect.y + rect.height; y++)
@@ -123,8 +123,8 @@ static void restore_invalid(const SdPlanes *original, const SdPlanes *marked, Sd
 
 static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
-    const SdTreatment *treatment = data;
-    const SdEncoding *encoding = &treatment->noise->encoding;
+    const SdFinish *finish = data;
+    const SdEncoding *encoding = finish->encoding;
     const SdEncodingKernels *encoder = sd_encoding_kernels();
     SdPlanes *source = in[SD_FINISH_SOURCE], *result = in[SD_FINISH_RESULT];
 
@@ -140,13 +140,13 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     }
     encoder->to_perceptual(encoding, source);
 
-    if (treatment->grain > 0)
-        give_back_grain(treatment->grain, in[SD_FINISH_NOISY], in[SD_FINISH_FINEST], result);
-    encoder->from_opponent(encoding, result);
+    if (finish->grain > 0)
+        give_back_grain(finish->grain, in[SD_FINISH_NOISY], in[SD_FINISH_FINEST], result);
+    encoder->from_opponent(encoding, finish->policy.noise->tilt, result);
     if (encoding->channels == 3)
-        settle(treatment, source, result, out, 3);
+        settle(finish, source, result, out, 3);
     else
-        settle(treatment, source, result, out, 1);
+        settle(finish, source, result, out, 1);
     encoder->from_perceptual(encoding, out);
     if (original)
         restore_invalid(original, source, out);

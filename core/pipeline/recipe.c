@@ -4,30 +4,17 @@
 #include "pipeline/stages.h"
 #include "transform/transform.h"
 
-#include <math.h>
-
-/* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
-static const float COARSE_PEAKEDNESS = 1.2f;
-/* Lower thresholds would leave specks, and chroma needs a clean luma to follow. So a lower strength
- * keeps a share of the change that this one makes, which leaves an even grain. */
-static const float LEAST_STRENGTH = 0.7f;
-/* Keeps a plane with no noise from dividing by 0. */
-static const float LEAST_VARIANCE = 1e-13f;
-/* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
- * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins, to
- * a floor. */
-static const float LEFT_LUMA = 0.4f;
-static const float LEFT_CHROMA = 0.5f;
-static const float LEFT_WIDTH = 2.5f;
-static const float LEFT_FLOOR = 0.01f;
-/* The coarser scales, whose measurement holds more detail, are treated this much more gently. */
-static const float SCALE_EASING = 0.9f;
+/* The gain of stated noise follows the mean luma after this many halvings. */
+enum {
+    STATED_GAIN_LEVEL = 2
+};
 
 typedef struct {
     SdChain *chain;
     const SdAnalysis *analysis;
     const SdSettings *settings;
-    SdTreatment *treatment;
+    SdPolicy policy;
+    SdStage *readings; /* the meter's; NULL where the noise is stated */
 } Recipe;
 
 static gboolean uses_cbpdn(const Recipe *recipe)
@@ -35,11 +22,13 @@ static gboolean uses_cbpdn(const Recipe *recipe)
     return recipe->analysis->dictionary || recipe->settings->solver == SD_SOLVER_CBPDN;
 }
 
-static SdStage *add_halved(const Recipe *recipe, SdStage *fine)
+/* Halves the first `planes` of a stage, or with 0 all of them. */
+static SdStage *add_halved(const Recipe *recipe, SdStage *fine, int planes)
 {
-    return sd_chain_add(
-        recipe->chain,
-        (SdStage){fine->level + 1, fine->planes, {{fine, 0}}, .run = sd_scale_kernels()->halve});
+    return sd_chain_add(recipe->chain, (SdStage){fine->level + 1,
+                                                 planes ? planes : fine->planes,
+                                                 {{fine, 0, planes}},
+                                                 .run = sd_scale_kernels()->halve});
 }
 
 /* Gives `fine` the low frequencies that its halved self lacks against `coarse`. */
@@ -53,24 +42,30 @@ static SdStage *add_merged(const Recipe *recipe, SdStage *fine, SdStage *halved,
     return sd_chain_add(recipe->chain, merge);
 }
 
-/* `leftover` asks for the noise that the finer scale's passes have left, not the image's own. */
-static void set_spectra(const SdTreatment *treatment, SdNoisyImage *image, gboolean leftover)
+/* The gain for the scale of `image`, whose own is still that of the scale before, or NULL. */
+static SdStage *add_gain(const Recipe *recipe, const SdNoisyImage *image)
 {
-    const SdNoise *noise = treatment->noise;
+    const SdAnalysis *analysis = recipe->analysis;
     const int level = image->noisy->level;
-    for (int plane = 0; plane < image->noisy->planes; plane++) {
-        const float factor = treatment->strength[plane > 0] * noise->firmness[plane > 0] *
-                             (level ? SCALE_EASING : 1);
-        for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
-            const int u = bin % SD_SPECTRUM_SIDE, v = bin / SD_SPECTRUM_SIDE;
-            const float left =
-                (plane ? LEFT_CHROMA : LEFT_LUMA) *
-                (LEFT_FLOOR + expf((float)-(u * u + v * v) / (LEFT_WIDTH * LEFT_WIDTH)));
-            image->spectra[plane].variance[bin] = (leftover ? left : 1) * factor * factor *
-                                                      noise->spectra[level][plane].variance[bin] +
-                                                  LEAST_VARIANCE;
-        }
-    }
+    if (recipe->readings && level < SD_METER_LEVELS)
+        return sd_chain_add(recipe->chain,
+                            sd_measured_gain_stage(recipe->readings, analysis->frame.measurement,
+                                                   analysis->noise, level));
+    if (image->gain)
+        return image->gain->level < level ? add_halved(recipe, image->gain, 0) : image->gain;
+    SdStage *luma = image->noisy;
+    while (luma->level < STATED_GAIN_LEVEL)
+        luma = add_halved(recipe, luma, 1);
+    return sd_chain_add(recipe->chain, sd_stated_gain_stage(luma, analysis->noise));
+}
+
+/* `leftover` asks for the noise that the finer scale's passes have left, not the image's own. */
+static void set_noise(const Recipe *recipe, SdNoisyImage *image, gboolean leftover)
+{
+    image->gain = add_gain(recipe, image);
+    for (int plane = 0; plane < image->noisy->planes; plane++)
+        image->spectra[plane] =
+            sd_policy_spectrum(&recipe->policy, image->noisy->level, plane, leftover);
 }
 
 static SdStage *add_pass(const Recipe *recipe, const SdPass *pass, gboolean grouped)
@@ -123,9 +118,7 @@ static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdSta
                : NULL;
 }
 
-/* Denoises each coarser scale, and merges them into `finest` from the coarsest up. While the noise
- * is coarse, a scale starts afresh from the noisy image, and so sees that noise at its own size.
- * After that, a scale takes the result of the one before, and only clears what that left. */
+/* Denoises each coarser scale, and merges them into `finest` from the coarsest up. */
 static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdStage *finest)
 {
     const SdNoise *noise = recipe->analysis->noise;
@@ -133,12 +126,10 @@ static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdS
     gboolean leftover = FALSE;
     int level = 0;
     for (; level + 1 < noise->levels; level++) {
-        leftover |= sd_spectrum_peakedness(&noise->spectra[level][0]) <
-                    COARSE_PEAKEDNESS * (float)(1 << level);
-        halved[level] = add_halved(recipe, results[level]);
-        image.noisy = leftover ? halved[level] : add_halved(recipe, image.noisy);
-        image.gain = add_halved(recipe, image.gain);
-        set_spectra(recipe->treatment, &image, leftover);
+        leftover |= !sd_policy_starts_afresh(&recipe->policy, level);
+        halved[level] = add_halved(recipe, results[level], 0);
+        image.noisy = leftover ? halved[level] : add_halved(recipe, image.noisy, 0);
+        set_noise(recipe, &image, leftover);
         results[level + 1] = add_transform_passes(recipe, &image, leftover);
     }
     for (; level > 0; level--)
@@ -150,7 +141,9 @@ static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdS
 static void add_finish(const Recipe *recipe, SdStage *result, SdStage *noisy, SdStage *finest)
 {
     SdStage *source = sd_chain_source(recipe->chain);
-    const gboolean grain = recipe->treatment->grain > 0;
+    const SdFinish finish = {&recipe->analysis->frame.encoding, recipe->policy,
+                             (float)recipe->settings->grain};
+    const gboolean grain = finish.grain > 0;
     sd_chain_add(
         recipe->chain,
         (SdStage){.planes = source->planes,
@@ -159,7 +152,8 @@ static void add_finish(const Recipe *recipe, SdStage *result, SdStage *noisy, Sd
                              [SD_FINISH_NOISY] = {grain ? noisy : NULL, SD_FINISH_MARGIN},
                              [SD_FINISH_FINEST] = {grain ? finest : NULL, SD_FINISH_MARGIN}},
                   .run = sd_finish_kernels()->run,
-                  .data = recipe->treatment});
+                  .data = g_memdup2(&finish, sizeof finish),
+                  .free_data = g_free});
 }
 
 static gboolean copy_planes(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
@@ -175,18 +169,15 @@ static void add_copy(SdChain *chain, SdStage *from, int planes)
     sd_chain_add(chain, (SdStage){.planes = planes, .inputs = {{from, 0}}, .run = copy_planes});
 }
 
-static SdTreatment *new_treatment(const SdNoise *noise, const SdSettings *settings)
+static SdStage *add_readings(const Recipe *recipe, SdStage *prepared)
 {
-    SdTreatment *treatment = g_new(SdTreatment, 1);
-    *treatment =
-        (SdTreatment){noise, .grain = (float)settings->grain, .hot_pixels = settings->hot_pixels};
-    for (int chroma = 0; chroma < 2; chroma++) {
-        const float wanted =
-            (float)(settings->strength * (chroma ? settings->colour : settings->luminance));
-        treatment->strength[chroma] = MAX(wanted, LEAST_STRENGTH);
-        treatment->share[chroma] = wanted / treatment->strength[chroma];
-    }
-    return treatment;
+    const SdFrame *frame = &recipe->analysis->frame;
+    SdStage *descriptions =
+        sd_chain_add(recipe->chain, sd_meter_describe_stage(prepared, &frame->encoding,
+                                                            recipe->analysis->noise->tilt));
+    const SdRect cells = sd_chain_bounds(recipe->chain, SD_CELL_LEVEL);
+    return sd_chain_add(recipe->chain,
+                        sd_meter_read_stage(descriptions, cells, frame->measurement));
 }
 
 SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
@@ -200,23 +191,16 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
         return g_steal_pointer(&chain);
     }
 
-    SdTreatment *treatment = new_treatment(analysis->noise, settings);
-    const Recipe recipe = {chain, analysis, settings, treatment};
-    SdNoisyImage noisy = {0};
-    noisy.noisy = sd_chain_add(chain, (SdStage){
-                                          .planes = image->channels,
-                                          .inputs = {{source, SD_PREPARE_MARGIN}},
-                                          .run = sd_prepare_kernels()->run,
-                                          .data = treatment,
-                                          .free_data = g_free,
-                                      });
-    noisy.gain = sd_chain_add(chain, (SdStage){
-                                         .planes = 1,
-                                         .inputs = {{noisy.noisy, SD_GAIN_MARGIN, .planes = 1}},
-                                         .run = sd_scale_kernels()->gain,
-                                         .data = treatment,
-                                     });
-    set_spectra(treatment, &noisy, FALSE);
+    const SdFrame *frame = &analysis->frame;
+    const SdEmphasis *emphasis = frame->measurement ? frame->measurement->emphasis : NULL;
+    Recipe recipe = {chain, analysis, settings, sd_policy_new(analysis->noise, emphasis, settings)};
+    const SdPreparation preparation = {&frame->encoding, &frame->stripes,
+                                       settings->hot_pixels ? &frame->specks : NULL,
+                                       analysis->noise->tilt};
+    SdNoisyImage noisy = {sd_chain_add(chain, sd_prepare_stage(source, &preparation))};
+    if (frame->measurement)
+        recipe.readings = add_readings(&recipe, noisy.noisy);
+    set_noise(&recipe, &noisy, FALSE);
 
     SdStage *finest = add_transform_passes(&recipe, &noisy, FALSE);
     if (pilot_only) {

@@ -1,5 +1,4 @@
 /* The bounded samples that measuring and learning look at. */
-#include "base/pixels.h"
 #include "base/pool.h"
 #include "noise/noise.h"
 #include "pipeline/analysis.h"
@@ -7,6 +6,9 @@
 #include <math.h>
 
 enum {
+    /* The noise is measured on this many windows at most, each this many pixels a side. */
+    WINDOW_COUNT = 48,
+    WINDOW_SIDE = 160,
     /* Windows begin on this grid, so that their coarser scales are the image's. */
     ALIGNMENT = 1 << (SD_MAX_LEVELS - 1),
     /* Windows looked at for each that a dictionary learns from, and at most. */
@@ -46,18 +48,6 @@ static GArray *spread_windows(SdRect area, int side, int count)
     return rects;
 }
 
-static SdPlanes *read_window(const SdImage *image, SdRect rect, GError **error)
-{
-    const int count = image->channels + (image->has_alpha ? 1 : 0);
-    g_autoptr(SdFloats) pixels = sd_floats_new((gsize)rect.width * rect.height * count, error);
-    if (!pixels || !image->read(&rect, pixels, image->data, error))
-        return NULL;
-    SdPlanes *window = sd_planes_new(rect, count, error);
-    if (window)
-        sd_pixel_kernels()->split(pixels, window);
-    return window;
-}
-
 /* The bounds of the pixels that alpha does not hide; empty if there are none. */
 static SdRect visible_in(const SdPlanes *window)
 {
@@ -85,7 +75,7 @@ static gboolean find_subject(const SdImage *image, SdRect *subject, GError **err
     g_autoptr(GArray) probes = spread_windows(all, 1, PROBES);
     guint visible = 0;
     for (guint i = 0; i < probes->len; i++) {
-        g_autoptr(SdPlanes) probe = read_window(image, g_array_index(probes, SdRect, i), error);
+        g_autoptr(SdPlanes) probe = sd_planes_read(image, g_array_index(probes, SdRect, i), error);
         if (!probe)
             return FALSE;
         visible += visible_in(probe).width;
@@ -96,7 +86,7 @@ static gboolean find_subject(const SdImage *image, SdRect *subject, GError **err
     const int gap = (image->height + SEARCHED_ROWS - 1) / SEARCHED_ROWS;
     SdRect found = {0};
     for (int y = gap / 2; y < image->height; y += gap) {
-        g_autoptr(SdPlanes) row = read_window(image, (SdRect){0, y, image->width, 1}, error);
+        g_autoptr(SdPlanes) row = sd_planes_read(image, (SdRect){0, y, image->width, 1}, error);
         if (!row)
             return FALSE;
         found = sd_rect_union(found, visible_in(row));
@@ -115,16 +105,15 @@ GPtrArray *sd_sample_read(const SdImage *image, const SdJob *job, GError **error
     if (!find_subject(image, &subject, error))
         return NULL;
     const gboolean whole =
-        (gint64)subject.width * subject.height <=
-        (gint64)SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_SIDE * SD_NOISE_WINDOW_COUNT;
+        (gint64)subject.width * subject.height <= (gint64)WINDOW_SIDE * WINDOW_SIDE * WINDOW_COUNT;
     g_autoptr(GArray) rects =
-        spread_windows(subject, whole ? SD_MAX_SIDE : SD_NOISE_WINDOW_SIDE, SD_NOISE_WINDOW_COUNT);
+        spread_windows(subject, whole ? SD_MAX_SIDE : WINDOW_SIDE, WINDOW_COUNT);
 
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
     for (guint i = 0; i < rects->len; i++) {
         if (g_cancellable_set_error_if_cancelled(job->cancellable, error))
             return NULL;
-        SdPlanes *window = read_window(image, g_array_index(rects, SdRect, i), error);
+        SdPlanes *window = sd_planes_read(image, g_array_index(rects, SdRect, i), error);
         if (!window)
             return NULL;
         g_ptr_array_add(windows, window);
@@ -172,11 +161,11 @@ static GArray *rank_candidates(const SdImage *image, const SdEncoding *encoding,
         subject, side, MAX(count, MIN(count * CANDIDATES_A_WINDOW, MOST_CANDIDATES)));
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint i = 0; i < rects->len; i++) {
-        g_autoptr(SdPlanes) window = read_window(image, g_array_index(rects, SdRect, i), error);
+        g_autoptr(SdPlanes) window = sd_planes_read(image, g_array_index(rects, SdRect, i), error);
         if (!window)
             return NULL;
         sd_encoding_kernels()->to_perceptual(encoding, window);
-        sd_encoding_kernels()->to_opponent(encoding, window);
+        sd_encoding_kernels()->to_opponent(encoding, 0, window);
         const Candidate candidate = {window->rect, detail_in(window)};
         g_array_append_val(candidates, candidate);
     }
@@ -184,18 +173,11 @@ static GArray *rank_candidates(const SdImage *image, const SdEncoding *encoding,
     return g_steal_pointer(&candidates);
 }
 
-static gboolean write_window(const SdRect *rect, const float *pixels, gpointer window,
-                             G_GNUC_UNUSED GError **error)
-{
-    sd_planes_copy(window, 0, &(SdPlanes){*rect, 1, rect->width, (float *)pixels}, 0);
-    return TRUE;
-}
-
 gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int side, int count,
                          GPtrArray *windows, const SdJob *job, GError **error)
 {
     g_autoptr(GArray) candidates =
-        rank_candidates(image, &analysis->noise->encoding, side, count, error);
+        rank_candidates(image, &analysis->frame.encoding, side, count, error);
     /* The same whatever the preset, so that strengths and effort never call for a new analysis. */
     SdSettings settings = sd_settings_default();
     settings.refinements = 0;
@@ -210,7 +192,7 @@ gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int s
         if (!window)
             return FALSE;
         g_ptr_array_add(windows, window);
-        if (!sd_chain_run(chain, window->rect, write_window, window, &quiet, error))
+        if (!sd_chain_fill(chain, window, &quiet, error))
             return FALSE;
     }
     return TRUE;

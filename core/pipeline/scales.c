@@ -6,41 +6,6 @@
 /* Of a pixel's two neighbours each way, in the blur that picks the low frequencies. */
 static const float MERGE_BLUR = 0.2f;
 
-static gboolean gain(const void *data, SdPlanes *const *in, SdPlanes *out,
-                     G_GNUC_UNUSED GError **error)
-{
-    enum {
-        SIDE = 2 * SD_GAIN_MARGIN + 1,
-        LAST = SD_GAIN_STEPS - 1
-    };
-    const SdNoise *noise = ((const SdTreatment *)data)->noise;
-    const float slope = LAST / (noise->brightness[1] - noise->brightness[0]);
-    const SdRect rect = out->rect;
-    const int stride = in[0]->stride;
-
-    for (int y = rect.y; y < rect.y + rect.height; y++) {
-        /* The top row of the box is not needed again, so it takes the column sums. */
-        float *top = sd_planes_at(in[0], 0, in[0]->rect.x, y - SD_GAIN_MARGIN);
-        for (int x = 0; x < in[0]->rect.width; x += LANES) {
-            Vec sum = {0};
-            UNROLL
-            for (int i = 0; i < SIDE; i++)
-                sum += vec_load(top + i * stride + x);
-            vec_store(top + x, sum);
-        }
-        float *gains = sd_planes_at(out, 0, rect.x, y);
-        for (int x = 0; x < rect.width; x += LANES) {
-            Vec sum = {0};
-            UNROLL
-            for (int i = 0; i < SIDE; i++)
-                sum += vec_load(top + x + i);
-            const Vec place = (sum * (1.0f / (SIDE * SIDE)) - noise->brightness[0]) * slope;
-            vec_store(gains + x, vec_interpolate(noise->gain, place));
-        }
-    }
-    return TRUE;
-}
-
 static gboolean halve(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPlanes *out,
                       G_GNUC_UNUSED GError **error)
 {
@@ -98,4 +63,4 @@ static gboolean merge(G_GNUC_UNUSED const void *data, SdPlanes *const *in, SdPla
     return TRUE;
 }
 
-SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {gain, halve, subtract, merge};
+SD_DEFINE_KERNELS(SdScaleKernels, sd_scale_kernels) = {halve, subtract, merge};

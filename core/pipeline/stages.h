@@ -1,29 +1,29 @@
 /* The stages around the two models' passes. Each kernel is an SdStageFunc. */
 #pragma once
 
-#include "base/cpu.h"
-#include "noise/noise.h"
+#include "defects/specks.h"
+#include "defects/stripes.h"
+#include "meter/meter.h"
+#include "noise/policy.h"
 
-/* What the stages here are given as their data. */
+/* From the image's channels to luma and chroma, without stripes, specks or invalid pixels. */
 typedef struct {
-    const SdNoise *noise;
-    /* For luma and for chroma: the passes' strength, and the share of their change that is kept. */
-    float strength[2], share[2];
-    float grain;
-    gboolean hot_pixels;
-} SdTreatment;
+    const SdEncoding *encoding;
+    const SdStripes *stripes; /* or NULL to leave them */
+    const SdSpecks *specks;   /* likewise */
+    float tilt;
+    gboolean perceptual; /* the source has been encoded already */
+} SdPreparation;
+SdStage sd_prepare_stage(SdStage *source, const SdPreparation *preparation);
 
-/* From the image's channels to luma and chroma, with invalid and hot pixels painted over. */
-#define SD_PREPARE_MARGIN 4
-typedef struct {
-    SdStageFunc run;
-} SdPrepareKernels;
-SD_DECLARE_KERNELS(SdPrepareKernels, sd_prepare_kernels)
+/* The gain of stated noise, from the mean luma of each place. */
+SdStage sd_stated_gain_stage(SdStage *luma, const SdNoise *noise);
+/* The gain of luma and of chroma at one of the meter's scales. `noise` is the profile in use. */
+SdStage sd_measured_gain_stage(SdStage *readings, const SdMeasurement *measurement,
+                               const SdNoise *noise, int level);
 
-#define SD_GAIN_MARGIN 2
 #define SD_MERGE_MARGIN 2
 typedef struct {
-    SdStageFunc gain; /* from luma to the noise's gain */
     SdStageFunc halve;
     SdStageFunc subtract;
     SdStageFunc
@@ -32,6 +32,11 @@ typedef struct {
 SD_DECLARE_KERNELS(SdScaleKernels, sd_scale_kernels)
 
 /* From the result back to the image's channels. */
+typedef struct {
+    const SdEncoding *encoding;
+    SdPolicy policy;
+    float grain;
+} SdFinish;
 #define SD_FINISH_MARGIN 1
 enum {
     SD_FINISH_SOURCE,

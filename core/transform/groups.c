@@ -112,12 +112,12 @@ typedef struct {
 } Scratch;
 
 INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
-                            int side, float gain, Scratch *scratch, SdPlanes *out)
+                            int side, const float gains[2], Scratch *scratch, SdPlanes *out)
 {
     float limit[FIRST_GROUP] ALIGNED, passed[FIRST_GROUP] ALIGNED;
-    for (int i = 0; i < FIRST_GROUP; i++)
-        limit[i] = GROUP_THRESHOLD * GROUP_THRESHOLD * gain;
     for (int plane = 0; plane < plan->planes; plane++) {
+        for (int i = 0; i < FIRST_GROUP; i++)
+            limit[i] = GROUP_THRESHOLD * GROUP_THRESHOLD * gains[plane > 0];
         const SdBasis *basis = &plan->bases[plane];
         load_group(in[SD_IN_NOISY], plane, group, FIRST_GROUP, side, scratch->patches,
                    scratch->block);
@@ -140,14 +140,15 @@ INLINE void load_dct_group(const SdPlanes *planes, int plane, const SdPoint *gro
 }
 
 INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
-                         int size, float gain, Scratch *scratch, SdPlanes *out)
+                         int size, const float gains[2], Scratch *scratch, SdPlanes *out)
 {
-    const GroupNoise noise =
-        plan->refinement > 1
-            ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain, LATER_KEPT, gain}
-            : (GroupNoise){gain, FIRST_KEPT, gain};
-
     for (int plane = 0; plane < plan->planes; plane++) {
+        const float gain = gains[plane > 0];
+        const GroupNoise noise =
+            plan->refinement > 1
+                ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain, LATER_KEPT,
+                               gain}
+                : (GroupNoise){gain, FIRST_KEPT, gain};
         const SdBasis *basis = &plan->bases[plane];
         load_dct_group(in[SD_IN_NOISY], plane, group, size, scratch->patches, scratch->block);
         load_dct_group(in[SD_IN_ESTIMATE], plane, group, size, scratch->patches, scratch->spare);
@@ -197,17 +198,19 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
         for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + back + step);
              x += step) {
             const SdPoint corner = {CLAMP(x - back, 0, last.x), CLAMP(y - back, 0, last.y)};
-            const float gain =
-                *sd_planes_at(in[SD_IN_GAIN], 0, corner.x + side / 2, corner.y + side / 2);
+            float gains[2];
+            for (int chroma = 0; chroma < 2; chroma++)
+                gains[chroma] = sd_gain_at(in[SD_IN_GAIN], plan->gain_shift, chroma,
+                                           corner.x + side / 2, corner.y + side / 2);
             matcher->match(plan, guide, corner, size, group);
             if (size == SD_MAX_GROUP)
-                refine_group(plan, in, group, SD_MAX_GROUP, gain, &scratch, out);
+                refine_group(plan, in, group, SD_MAX_GROUP, gains, &scratch, out);
             else if (size == SD_MAX_GROUP / 2)
-                refine_group(plan, in, group, SD_MAX_GROUP / 2, gain, &scratch, out);
+                refine_group(plan, in, group, SD_MAX_GROUP / 2, gains, &scratch, out);
             else if (side == SD_DCT_SIDE)
-                threshold_group(plan, in, group, SD_DCT_SIDE, gain, &scratch, out);
+                threshold_group(plan, in, group, SD_DCT_SIDE, gains, &scratch, out);
             else
-                threshold_group(plan, in, group, side, gain, &scratch, out);
+                threshold_group(plan, in, group, side, gains, &scratch, out);
         }
     return TRUE;
 }

@@ -20,6 +20,7 @@ static SdPassPlan *new_plan(const SdPass *pass)
     SdPassPlan *plan = g_new0(SdPassPlan, 1);
     plan->planes = pass->luma_only ? 1 : pass->image->noisy->planes;
     plan->refinement = pass->refinement;
+    plan->gain_shift = sd_gain_shift(pass->image);
 
     const SdModel *luma = pass->refinement ? NULL : pass->transform;
     /* Chroma gains nothing from a learned transform, but its patches must be as large as luma's. */
@@ -42,7 +43,7 @@ static SdStage new_stage(const SdPass *pass, SdPassPlan *plan, int margin, SdSta
         .level = image->noisy->level,
         .planes = plan->planes,
         .inputs = {[SD_IN_NOISY] = {image->noisy, margin, plan->planes},
-                   [SD_IN_GAIN] = {image->gain, margin},
+                   [SD_IN_GAIN] = sd_gain_input(image, margin),
                    [SD_IN_ESTIMATE] = {pass->estimate, margin, pass->luma_only}},
         .run = run,
         .data = plan,

@@ -18,19 +18,21 @@ INLINE float mirror_gain(int corner, int corners)
 }
 
 /* The gain at the centre of each patch. */
-static void pick_gains(const Lattice *lattice, const SdPlanes *gain, SdRect corners, float *gains)
+static void pick_gains(const SdPassPlan *plan, const Lattice *lattice, const SdPlanes *gain,
+                       int plane, float *gains)
 {
-    const SdRect area = lattice->area;
+    const SdRect area = lattice->area, corners = plan->corners;
     const int spacing = lattice->spacing, half = lattice->side / 2;
     for (int i = 0; i < lattice->patches; i++)
         gains[i] = 1;
     for (int y = 0; y + lattice->side <= area.height; y++) {
         const int row_start = lattice->start + y * lattice->pitch;
-        const float *centres = sd_planes_at(gain, 0, area.x + half, area.y + y + half);
         const float down = mirror_gain(area.y + y, corners.height);
         int patch = (row_start + spacing - 1) / spacing;
         for (int x = patch * spacing - row_start; x + lattice->side <= area.width; x += spacing)
-            gains[patch++] = centres[x] * down * mirror_gain(area.x + x, corners.width);
+            gains[patch++] =
+                sd_gain_at(gain, plan->gain_shift, plane, area.x + x + half, area.y + y + half) *
+                down * mirror_gain(area.x + x, corners.width);
     }
 }
 
@@ -85,13 +87,14 @@ INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gbool
 }
 
 static void shrink_patches(const SdPassPlan *plan, const Lattice *lattice, const Phases *phases,
-                           const float *pilot, const float *gains)
+                           const float *pilot, float *const plane_gains[2])
 {
     float block[SD_MAX_PATCH_AREA * WIDTH] ALIGNED, spare[SD_MAX_PATCH_AREA * WIDTH] ALIGNED;
     float passed[WIDTH] ALIGNED, limit[WIDTH] ALIGNED;
     for (int at = 0; at < lattice->patches; at += WIDTH)
         for (int plane = 0; plane < plan->planes; plane++) {
             const SdBasis *basis = &plan->bases[plane];
+            const float *gains = plane_gains[plane > 0];
             if (!plan->refinement) {
                 for (int lane = 0; lane < WIDTH; lane++)
                     limit[lane] = SLIDING_THRESHOLD * SLIDING_THRESHOLD * gains[at + lane];
@@ -119,17 +122,19 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     const gsize phase = lattice.phase_length, all = lattice.spacing * phase + 2 * (gsize)WIDTH;
     const gsize zeroed = all + 2 * phase;
     g_autoptr(SdFloats) memory =
-        sd_floats_new(2 * all + phase + plan->planes * (all + zeroed), error);
+        sd_floats_new(2 * all + 2 * phase + plan->planes * (all + zeroed), error);
     if (!memory)
         return FALSE;
 
-    float *flat = memset(memory, 0, sizeof(float) * all), *pilot = flat + all, *gains = pilot + all;
-    pick_gains(&lattice, in[SD_IN_GAIN], plan->corners, gains);
+    float *flat = memset(memory, 0, sizeof(float) * all), *pilot = flat + all;
+    float *const gains[] = {pilot + all, pilot + all + phase};
+    for (int chroma = 0; chroma < MIN(plan->planes, 2); chroma++)
+        pick_gains(plan, &lattice, in[SD_IN_GAIN], chroma, gains[chroma]);
     if (plan->refinement)
         deal_out(&lattice, in[SD_IN_ESTIMATE], 0, flat, pilot);
     Phases phases[SD_MAX_PLANES];
     for (int plane = 0; plane < plan->planes; plane++) {
-        float *noisy = gains + phase + plane * (all + zeroed);
+        float *noisy = gains[1] + phase + plane * (all + zeroed);
         float *sums = memset(noisy + all, 0, sizeof(float) * zeroed);
         phases[plane] = (Phases){noisy, sums, sums + all + phase};
         deal_out(&lattice, in[SD_IN_NOISY], plane, flat, noisy);

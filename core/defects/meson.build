@@ -1,0 +1,2 @@
+core_sources += files('specks.c', 'stripes.c')
+kernel_sources += files('outliers.c')

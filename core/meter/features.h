@@ -1,0 +1,27 @@
+/* What the meter's network sees of a picture: statistics of 8×8 blocks. */
+#pragma once
+
+#include "meter/meter.h"
+#include "network/network.h"
+
+/* For each plane of a block, and for its planes together. */
+#define SD_PLANE_FEATURES 16
+#define SD_JOINT_FEATURES 10
+#define SD_BLOCK_FEATURES (3 * SD_PLANE_FEATURES + SD_JOINT_FEATURES)
+/* At full scale, luma is also seen on a grid half a block further on. JPEG leaves its marks on one
+ * grid alone, so the two tell it from other smoothing. */
+#define SD_FINEST_FEATURES (SD_BLOCK_FEATURES + SD_PLANE_FEATURES)
+/* The first feature is the block's mean luma. */
+#define SD_FEATURE_BRIGHTNESS 0
+
+/* The features of an area of whole cells, at each of the meter's scales. */
+gboolean sd_meter_features(const SdEncoding *encoding, float tilt, const SdPlanes *planes,
+                           SdRect area, const SdMaps features[SD_METER_LEVELS], GError **error);
+
+typedef struct {
+    /* Fills `out` for the blocks of `area`, row by row, from opponent planes with this tilt. With
+     * SD_FINEST_FEATURES channels it reads half a block past the area. */
+    void (*extract)(const SdEncoding *encoding, float tilt, const SdPlanes *planes, SdRect area,
+                    SdMaps out);
+} SdFeatureKernels;
+SD_DECLARE_KERNELS(SdFeatureKernels, sd_feature_kernels)

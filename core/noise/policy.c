@@ -1,0 +1,67 @@
+#include "noise/policy.h"
+
+#include <math.h>
+
+/* Lower thresholds would leave specks and worms, and chroma needs a clean luma to follow. So a
+ * lower strength keeps a share of the change that this one makes, which leaves an even grain. */
+static const float LEAST_STRENGTH = 0.7f;
+/* Keeps a plane with no noise from dividing by 0. */
+static const float LEAST_VARIANCE = 1e-13f;
+/* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
+static const float COARSE_PEAKEDNESS = 1.2f;
+/* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
+ * luma's and of chroma's variance, falling off as a Gaussian of this width in DCT bins, to
+ * a floor. */
+static const float LEFT_LUMA = 0.4f;
+static const float LEFT_CHROMA = 0.5f;
+static const float LEFT_WIDTH = 2.5f;
+static const float LEFT_FLOOR = 0.01f;
+/* The coarser scales are treated this much more gently. */
+static const float SCALE_EASING = 0.9f;
+/* The frequencies, in DCT bins at full scale, at which an emphasis has its three values. */
+static const float LOW_BINS = 1.2f, MIDDLE_BINS = 3.2f, HIGH_BINS = 6;
+
+SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
+                       const SdSettings *settings)
+{
+    SdPolicy policy = {noise};
+    for (int chroma = 0; chroma < 2; chroma++) {
+        const float wanted =
+            (float)(settings->strength * (chroma ? settings->colour : settings->luminance));
+        policy.emphasis[chroma] = emphasis ? emphasis[chroma] : (SdEmphasis){1, 1, 1};
+        policy.strength[chroma] = MAX(wanted, LEAST_STRENGTH);
+        policy.share[chroma] = wanted / policy.strength[chroma];
+    }
+    return policy;
+}
+
+gboolean sd_policy_starts_afresh(const SdPolicy *policy, int level)
+{
+    return sd_spectrum_peakedness(&policy->noise->spectra[level][0]) >=
+           COARSE_PEAKEDNESS * (float)(1 << level);
+}
+
+static float emphasis_at(SdEmphasis emphasis, float bins)
+{
+    const gboolean low = bins < MIDDLE_BINS;
+    const float way = MIN((bins - MIDDLE_BINS) / ((low ? LOW_BINS : HIGH_BINS) - MIDDLE_BINS), 1);
+    return emphasis.middle + way * ((low ? emphasis.low : emphasis.high) - emphasis.middle);
+}
+
+SdSpectrum sd_policy_spectrum(const SdPolicy *policy, int level, int plane, gboolean leftover)
+{
+    const int chroma = plane > 0;
+    SdSpectrum spectrum = policy->noise->spectra[level][plane];
+    for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
+        const int u = bin % SD_SPECTRUM_SIDE, v = bin / SD_SPECTRUM_SIDE;
+        const float bins = hypotf((float)u, (float)v);
+        const float factor = policy->strength[chroma] * policy->noise->firmness[chroma] *
+                             emphasis_at(policy->emphasis[chroma], bins / (float)(1 << level)) *
+                             (level ? SCALE_EASING : 1);
+        const float left = (chroma ? LEFT_CHROMA : LEFT_LUMA) *
+                           (LEFT_FLOOR + expf(-bins * bins / (LEFT_WIDTH * LEFT_WIDTH)));
+        spectrum.variance[bin] *= (leftover ? left : 1) * factor * factor;
+        spectrum.variance[bin] += LEAST_VARIANCE;
+    }
+    return spectrum;
+}

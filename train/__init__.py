@@ -1,0 +1,1 @@
+"""Trains the noise meter and the speck finder on simulated noise. See README.md."""
