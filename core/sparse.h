@@ -28,6 +28,10 @@ typedef enum {
 gboolean sd_file_write(const char *path, const void *data, gsize length, gboolean replace,
                        GError **error);
 
+typedef struct {
+    int x, y, width, height;
+} SdRect;
+
 /* Settings: see settings.def. */
 
 typedef enum {
@@ -50,6 +54,7 @@ typedef struct {
 #undef SD_WHOLE
 #undef SD_SWITCH
 #undef SD_CHOICE
+    SdRect noise_from; /* where to measure the noise; empty for the whole image */
 } SdSettings;
 
 typedef enum {
@@ -192,10 +197,6 @@ gboolean sd_preset_delete(const char *name, GError **error);
 
 #define SD_MAX_SIDE 524288 /* pixels; GIMP's own limit */
 
-typedef struct {
-    int x, y, width, height;
-} SdRect;
-
 /* Pixels travel as packed rows of interleaved floats, grey or RGB and then straight alpha if there
  * is any. 0 is black and 1 is white, but any value may occur. A rectangle lies inside the image. */
 typedef gboolean (*SdReadFunc)(const SdRect *rect, float *pixels, gpointer data, GError **error);
@@ -209,6 +210,9 @@ typedef struct {
     gboolean linear; /* the values are linear light, not perceptually encoded */
     SdReadFunc read;
     gpointer data;
+    /* If the result will be rounded so coarsely that a sky could band, the step: 1/255 for 8 bits.
+     * Otherwise 0. */
+    float step;
 } SdImage;
 
 /* `stage` is translated. `fraction` runs from 0 to 1 within one call of the library. */
@@ -249,6 +253,11 @@ SdModel *sd_analysis_model(const SdAnalysis *analysis);
 gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSettings *settings,
                   const SdRect *rect, SdWriteFunc write, gpointer write_data, const SdJob *job,
                   GError **error);
+
+/* As sd_apply(), but writes one float for each pixel: the standard deviation of the noise that the
+ * filter takes to be in a channel there, on the perceptual scale where white is 1. */
+gboolean sd_map_noise(const SdImage *image, const SdAnalysis *analysis, const SdRect *rect,
+                      SdWriteFunc write, gpointer write_data, const SdJob *job, GError **error);
 
 /* Learning a model to keep */
 

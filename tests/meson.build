@@ -14,7 +14,7 @@ if not python.found()
   subdir_done()
 endif
 
-foreach folder : ['command', 'gimp', 'gegl']
+foreach folder : ['command', 'photos', 'gimp', 'gegl']
   test(
     'pytest-' + folder, python,
     args: ['-m', 'pytest', meson.current_source_dir() / folder, '--junitxml',

@@ -193,6 +193,7 @@ class Kind:
     chroma_kept: float = 0  # the share of chroma that this blur spares
     chroma_edges: float = 0  # the share of the scene's own chroma that it spares besides
     smoothing: Smoothing | None = None
+    softening: float = 0  # a blur of noise and detail alike, in pixels
     contrast: float = 0  # the share of an S-curve
     sharpening: float = 0  # the amount of an unsharp mask
     sharpening_radius: float = 1
@@ -213,6 +214,7 @@ class Kind:
         return shot
 
     def render(self, values: Values) -> Values:
+        values = blur(values, self.softening)
         if self.contrast:
             tones = np.clip(values, 0, 1)
             values = floats(tones + self.contrast * tones * (1 - tones) * (2 * tones - 1))

@@ -157,10 +157,12 @@ def screened(random: Random, photo: Values) -> Values:
         down = np.cos(rows * np.cos(turn) - columns * np.sin(turn))
         return floats(across if random.random() < 0.25 else (across + down) / 2)
 
-    if random.random() < 0.4:
+    if random.random() < 0.3:
         return np.clip(floats(photo * (1 + log_uniform(random, 0.05, 0.5) * screen())), 0, 1)
     tones = luma(photo) if random.random() < 0.6 else photo
     screens = np.dstack([screen() for _ in range(tones.shape[2])])
-    dots = floats(np.clip(0.5 + log_uniform(random, 2, 30) * (tones - 0.5 + screens / 2), 0, 1))
+    # Ink spreads, or falls short, so that the shadows or the highlights may keep their dots.
+    tones = floats(tones * random.uniform(0.5, 1) + random.uniform(0, 0.3))
+    dots = floats(np.clip(0.5 + log_uniform(random, 2, 100) * (tones - 0.5 + screens / 2), 0, 1))
     black, white = random.uniform(0, 0.2), random.uniform(0.8, 1)
-    return in_colour(blur(floats(black + (white - black) * dots), random.uniform(0, 0.9)))
+    return in_colour(blur(floats(black + (white - black) * dots), random.uniform(0.2, 1.1)))

@@ -49,6 +49,7 @@ class Example:
     noisy: Values
     clean: Values
     uncompressed: Values  # the noisy picture before any JPEG
+    finished: bool  # by a camera, whose tones are what its owner expects
 
 
 def triple(values: np.ndarray) -> tuple[float, float, float]:
@@ -74,7 +75,7 @@ def any_sensor(random: Random) -> Sensor:
 
 
 def any_white_noise(random: Random) -> Gaussian:
-    sigma = random.uniform(3, 55) if random.random() < 0.6 else log_uniform(random, 2, 80)
+    sigma = random.uniform(3, 55) if random.random() < 0.4 else log_uniform(random, 1.8, 80)
     noise = Gaussian(sigma * LEVEL)
     choice = random.random()
     if choice < 0.15:
@@ -127,6 +128,7 @@ def with_processing(random: Random, kind: Kind, smoothing_share: float) -> Kind:
             chroma_blur=log_uniform(random, 0.7, 4),
             chroma_kept=random.uniform(0, 0.3) * (random.random() < 0.6),
             chroma_edges=random.random(),
+            softening=random.uniform(0.35, 0.8) * (random.random() < 0.45),
         )
         if random.random() < 0.75:
             smoothing = Smoothing(
@@ -153,39 +155,39 @@ def with_processing(random: Random, kind: Kind, smoothing_share: float) -> Kind:
 
 def any_kind(random: Random) -> Kind:
     choice = random.random()
-    if choice < 0.13:
+    if choice < 0.11:
         kind = Kind(NO_NOISE)
         return with_processing(random, kind, 0) if random.random() < 0.45 else kind
-    if choice < 0.28:
+    if choice < 0.29:
         kind = Kind(any_white_noise(random))
         return with_processing(random, kind, 0) if random.random() < 0.2 else kind
-    if choice < 0.36:
+    if choice < 0.365:
         return Kind(any_photon_counter(random))
     if choice < 0.48:
         kind = Kind(any_grain(random))
         return with_processing(random, kind, 0.1) if random.random() < 0.5 else kind
     kind = Kind(any_sensor(random))
-    return with_processing(random, kind, 0.55) if random.random() < 0.85 else kind
+    return with_processing(random, kind, 0.6) if random.random() < 0.85 else kind
 
 
-def any_subject(random: Random, photos: list[Photo], kind: Kind, side: int) -> Values:
+def any_subject(random: Random, photos: list[Photo], kind: Kind, side: int, pages: bool = True) -> Values:
     """A scene that suits the medium."""
     if isinstance(kind.medium, Photons):
-        values = drawings.specimen(random, side) if random.random() < 0.3 else scene(random, photos, side)
+        values = drawings.specimen(random, side) if random.random() < 0.3 else scene(random, photos, side, 0.3, pages)
         values = luma(values) if random.random() < 0.7 else values
-        values = blur(floats(values ** random.uniform(1, 3.5)), random.uniform(0, 1.5))
+        values = blur(floats(values.clip(0) ** random.uniform(1, 3.5)), random.uniform(0, 1.5))
         if values.shape[2] == 3 and random.random() < 0.5:
             values = values * floats(random.permutation([1, random.random() < 0.5, 0])).ravel()
         return floats(values * (log_uniform(random, 0.15, 1.3) / (float(values.max()) + 1e-3)))
-    values = scene(random, photos, side)
     if isinstance(kind.medium, Sensor):
-        return values
+        return scene(random, photos, side, 0.65 if kind.chroma_blur else 0.35, pages)
+    values = scene(random, photos, side, 0.12, pages)
     if random.random() < 0.3:
         values = luma(values)
     if kind.medium is NO_NOISE and random.random() < 0.45:
         # Even a clean photo has a faint grain, which belongs to it.
         size = random.uniform(0, 0.7)
-        grain = random.uniform(0, 1.8) * LEVEL
+        grain = random.uniform(0, 1.4) * LEVEL
         medium = Gaussian(random.uniform(0, 0.4) * grain, (1, 1), grain, (size, size))
         values = medium.expose(values, random).noisy
     return values
@@ -221,7 +223,7 @@ def made_uneven(random: Random, photos: list[Photo], shot: Shot) -> Shot:
     elif choice < 0.8:
         other = Shot(*[floats(np.full(3, random.choice([0, 1, random.random()])) + 0 * in_colour(noise))] * 2)
     else:
-        inset = scene(random, photos, side) if random.random() < 0.5 else drawings.document(random, side)
+        inset = scene(random, photos, side, 0.3, True) if random.random() < 0.5 else drawings.document(random, side)
         other = Shot(inset, inset) if random.random() < 0.75 else any_grain(random).expose(inset, random)
     if channels == 1:
         other = Shot(*map(luma, other))
@@ -247,7 +249,7 @@ def any_example(random: Random, photos: list[Photo], side: int) -> Example:
         noisy, uncompressed = kind.save(shot.noisy), from_bytes(to_bytes(shot.noisy))
         # Where there is no noise, rounding is part of the picture, and so is a good JPEG's loss.
         untouched = floats(blur(luma(np.abs(shot.noisy - shot.clean)), 2) < 0.02 * LEVEL)
-        kept = noisy if (kind.jpeg or 100) >= 75 else uncompressed
+        kept = noisy if (kind.jpeg or 100) >= 85 else uncompressed
         clean = np.clip(shot.clean, 0, 1) * (1 - untouched) + kept * untouched
         uncompressed = uncompressed + (kept - uncompressed) * untouched
 
@@ -261,4 +263,4 @@ def any_example(random: Random, photos: list[Photo], side: int) -> Example:
         margins = (4, 4 + side - height), (4, 4 + side - width), (0, 0)
         return floats(np.pad(inside, margins, "symmetric"))
 
-    return Example(framed(noisy), framed(floats(clean)), framed(uncompressed))
+    return Example(framed(noisy), framed(floats(clean)), framed(uncompressed), kind.chroma_blur > 0)

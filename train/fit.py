@@ -21,7 +21,9 @@ _maker: Maker  # workers inherit it, with the photos that it holds
 def make_chunk(seed: tuple[int, int]) -> dict[str, np.ndarray]:
     random = np.random.default_rng(seed)
     records = [_maker(random) for _ in range(CHUNK)]
-    return {key: np.concatenate([r[key] for r in records]).astype(np.float16) for key in records[0]}
+    rows = {key: np.concatenate([r[key] for r in records]).astype(np.float16) for key in records[0]}
+    assert all(np.isfinite(values).all() for values in rows.values()), f"chunk {seed} is not finite"
+    return rows
 
 
 def make_set(maker: Maker, count: int, seed: int, file: Path) -> Batch:
@@ -29,10 +31,16 @@ def make_set(maker: Maker, count: int, seed: int, file: Path) -> Batch:
     if not file.exists():
         global _maker
         _maker = maker
+        rows: dict[str, tuple[bytearray, tuple[int, ...]]] = {}
         with multiprocessing.get_context("fork").Pool() as pool:
-            chunks = list(pool.imap(make_chunk, [(seed, i) for i in range(count // CHUNK)]))
-        rows = {key: np.concatenate([c.pop(key) for c in chunks]) for key in list(chunks[0])}
-        torch.save({key: torch.from_numpy(values) for key, values in rows.items()}, file)
+            for chunk in pool.imap(make_chunk, [(seed, i) for i in range(count // CHUNK)]):
+                for key, values in chunk.items():
+                    rows.setdefault(key, (bytearray(), values.shape[1:]))[0].extend(values.tobytes())
+        tensors = {
+            key: torch.frombuffer(data, dtype=torch.float16).view(-1, *shape)
+            for key, (data, shape) in rows.items()
+        }
+        torch.save(tensors, file)
     examples: Batch = torch.load(file, mmap=True)
     return examples
 

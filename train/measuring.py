@@ -41,18 +41,22 @@ def clipping_bias(distance: Tensor, sigma: Tensor) -> Tensor:
 def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
     """An L1 loss gives the median, so that the meter does no harm where it is in doubt."""
     truth = batch["variance"]
-    measured = torch.logaddexp(verdict.variance, FLOORS.log())
-    errors = functional.smooth_l1_loss(measured, truth, reduction="none", beta=0.25)
+    # Where there is no noise, any reading well under the floor is right.
+    errors = torch.where(
+        truth < (1.3 * FLOORS).log(),
+        functional.relu(verdict.variance - (FLOORS / 2).log()),
+        functional.smooth_l1_loss(verdict.variance, truth, reduction="none", beta=0.25),
+    )
     # The spectra of a picture with next to no noise do not matter.
     noisiness = truth[..., 0].flatten(1).logsumexp(1) - np.log(truth[0, ..., 0].numel() * targets.FLOOR)
     matters = (noisiness / 3).clamp(0.05, 1)
     shapes = functional.smooth_l1_loss(verdict.shapes, batch["shapes"], reduction="none", beta=0.2)
     shapes = shapes[..., 1:].mean((2, 3)) @ torch.tensor([0.6, 0.27, 0.13])
 
-    limits, sigma = batch["limits"], verdict.clipped_sigma
-    shifts = clipping_bias(batch["tones"] - limits[:, :1], sigma[:, :1]) - clipping_bias(
-        limits[:, 1:] - batch["tones"], sigma[:, 1:]
-    )
+    (floor, ceiling), tones = batch["limits"].T[..., None], batch["tones"]
+    (low, high), (height, peak) = verdict.clipped_sigma.T[..., None], verdict.lift.T[..., None]
+    shifts = clipping_bias(tones - floor, low) - clipping_bias(ceiling - tones, high)
+    shifts = shifts - 4 * height * peak * tones.clamp(min=0) / (tones.clamp(min=0) + peak) ** 2
     before = batch["shifts"].square().mean(1) + targets.LEVEL**2
     after = (batch["shifts"] - shifts).square().mean(1) + targets.LEVEL**2
     return {
@@ -60,7 +64,7 @@ def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
         "contrast": 0.06 * functional.smooth_l1_loss(verdict.contrast, batch["contrast"]),
         "spectra": 0.6 * (matters * shapes).mean(),
         "tilt": 0.15 * (matters * (verdict.tilt - batch["tilt"][:, 0]).abs()).mean(),
-        "clipping": 0.15 * (after / before).log().mean(),
+        "tones": 0.4 * (after / before).log().mean(),
     }
 
 
@@ -75,10 +79,12 @@ def train(photos: list[Photo], folder: Path, count: int, steps: int) -> Meter:
     def batch_losses(batch: Batch) -> dict[str, Tensor]:
         brightness = batch["finest"][..., :1].clone()
         inputs = [batch[key].sub_(mean).div_(spread) for key, (mean, spread) in standard.items()]
-        return losses(meter(*inputs, brightness), batch)
+        with torch.autocast("cpu", enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+            verdict = meter(*inputs, brightness)
+        return losses(verdict, batch)
 
     parameters = [each for name, each in meter.named_parameters() if not name.startswith("policy")]
-    fit(parameters, batch_losses, examples, steps, 32, 4e-3)
+    fit(parameters, batch_losses, examples, steps, 32, 1.3e-3)
     for layer, key in zip((meter.block_in, meter.quad_in, meter.cell), SCALES, strict=True):
         weights.absorb(layer, *standard[key])
     return meter

@@ -16,6 +16,7 @@ BALLOTS, VOTE_CHANNELS, TONES, TONE_CHANNELS = 2, 32, 8, 8
 LEAST_TURNOUT = 1e-3
 # Outputs are logarithms of variances, in this unit and from this origin.
 LOG_UNIT, LOG_ORIGIN = 3, -9
+LEAST_LIFT, MOST_LIFT = (0, 0.03), (0.06, 0.3)
 # The policy moves a standard deviation by at most this, in its logarithm.
 MOST_PICTURE_POLICY, MOST_LOCAL_POLICY = 0.7, 0.45
 
@@ -28,6 +29,7 @@ class Verdict(NamedTuple):
     shapes: Tensor  # logarithms of the spectra
     tilt: Tensor
     clipped_sigma: Tensor
+    lift: Tensor  # of the tones: its height, and the tone where it is highest
     local: Tensor  # what the policy sees of each block
     picture: Tensor  # and of the picture
 
@@ -86,7 +88,7 @@ class Meter(nn.Module):
         self.picture = nn.Linear(BALLOTS * (VOTE_CHANNELS + 1), PICTURE_CHANNELS)
         self.picture_hidden = nn.Linear(PICTURE_CHANNELS, PICTURE_CHANNELS)
         self.picture_out = nn.Linear(PICTURE_CHANNELS, 40)
-        self.spectra = nn.Linear(40, LEVELS * 3 * 64 + 3)
+        self.spectra = nn.Linear(40, LEVELS * 3 * 64 + 5)
         self.context = nn.Linear(PICTURE_CHANNELS, CELL_CHANNELS)
 
         self.judge_in = nn.Linear(CELL_CHANNELS, CELL_CHANNELS)
@@ -100,6 +102,7 @@ class Meter(nn.Module):
         self.contrast = nn.Linear(2 * LOCAL_CHANNELS, 2 * LEVELS)
         for layer in (self.block_in, self.block_hidden, self.quad_in, self.quad_out, self.cell):
             nn.init.kaiming_normal_(layer.weight)
+        nn.init.constant_(self.spectra.bias[-2], -3)
 
     def shipped_layers(self) -> list[weights.Layer]:
         """In the order of core/meter/layers.h."""
@@ -121,7 +124,7 @@ class Meter(nn.Module):
 
     def pool(self, cells: Tensor, brightness: Tensor) -> tuple[Tensor, Tensor]:
         """The picture's channels, and the sums for each tone. A cell weighs its own votes."""
-        votes = self.votes(cells).flatten(1, 2).float()
+        votes = self.votes(cells).flatten(1, 2)
         ballots = votes[..., : -TONE_CHANNELS - 1].unflatten(2, (BALLOTS, -1))
         weight = ballots[..., -1:].sigmoid()
         turnout = weight.mean(1) + LEAST_TURNOUT
@@ -139,7 +142,9 @@ class Meter(nn.Module):
     ) -> Verdict:
         blocks, cells = self.describe(finest, middle, coarsest)
         cells = self.look_around(cells)
-        picture, tones = self.pool(cells, brightness)
+        with torch.autocast("cpu", enabled=False):
+            picture, tones = self.pool(cells.float(), brightness)
+            whole = self.spectra(self.picture_out(picture))
 
         judged = relu(self.judge_in(cells) + self.context(picture)[:, None, None])
         spread = on_planes(self.judge_out(judged), nn.Upsample(scale_factor=4, mode="bilinear"))
@@ -151,14 +156,14 @@ class Meter(nn.Module):
         local = torch.cat([first, relu(self.local_hidden(first))], -1)
 
         with torch.autocast("cpu", enabled=False):
-            whole = self.spectra(self.picture_out(picture.float()))
             variance = LOG_UNIT * self.variance(local.float()) + LOG_ORIGIN
         return Verdict(
             variance=variance,
             contrast=self.contrast(local).float(),
-            shapes=whole[:, :-3].unflatten(1, (LEVELS, 3, 64)),
-            tilt=whole[:, -3],
-            clipped_sigma=(whole[:, -2:] + LOG_ORIGIN / 2).clamp(max=0).exp(),
+            shapes=whole[:, :-5].unflatten(1, (LEVELS, 3, 64)),
+            tilt=whole[:, -5],
+            clipped_sigma=(whole[:, -4:-2] + LOG_ORIGIN / 2).clamp(max=0).exp(),
+            lift=whole[:, -2:].sigmoid() * torch.tensor(MOST_LIFT) + torch.tensor(LEAST_LIFT),
             local=local,
             picture=picture,
         )

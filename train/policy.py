@@ -19,7 +19,7 @@ from train.meter import Meter, on_planes
 from train.photos import Photo
 
 SIDE = 160
-FACTORS = np.array([0.55, 0.8, 1.1, 1.5, 2.2], np.float32)
+FACTORS = np.array([0.62, 0.92, 1.36, 2.0], np.float32)
 # Each DCT bin belongs to the low, the middle or the high band.
 BANDS = np.eye(3, dtype=np.float32)[np.digitize(np.hypot(*np.indices((8, 8))).ravel(), [2.1, 4.6])]
 # Errors under this do not show.

@@ -10,7 +10,7 @@ from train.photos import Photo
 DRAWN = {
     drawings.document: 0.05,
     drawings.diagram: 0.035,
-    drawings.litter: 0.04,
+    drawings.litter: 0.05,
     drawings.night_sky: 0.025,
     drawings.specimen: 0.015,
 }
@@ -31,11 +31,13 @@ def crop(random: Random, photo: Photo, side: int, tries: int) -> Photo:
     return max(crops, key=least_detail)
 
 
-def photograph(random: Random, photos: list[Photo], side: int) -> Values:
-    """Part of a photo, or four parts side by side, as in the sample of a large picture."""
-    photo, tries = photos[random.integers(len(photos))], int(random.choice([1, 2, 6]))
-    # A camera's own pixels are softer than those of a reduced photo.
-    needed = side if random.random() < 0.55 else round(side / log_uniform(random, 1, 3))
+def photograph(random: Random, photos: list[Photo], side: int, soft_share: float) -> Values:
+    """Part of a photo, or four parts side by side, as in the sample of a large picture.
+
+    A camera's own pixels are softer than those of a reduced photo, so a share is enlarged.
+    """
+    photo, tries = photos[random.integers(len(photos))], int(random.choice([1, 3, 8]))
+    needed = side if random.random() > soft_share else round(side / log_uniform(random, 1, 3))
     if random.random() < 0.6:
         pixels = crop(random, photo, needed, tries)
     else:
@@ -53,20 +55,21 @@ def photograph(random: Random, photos: list[Photo], side: int) -> Values:
     return np.clip(values, 0, 1)
 
 
-def scene(random: Random, photos: list[Photo], side: int) -> Values:
-    choice = random.random()
+def scene(random: Random, photos: list[Photo], side: int, soft_share: float, pages: bool) -> Values:
+    """Without `pages` it holds no text and no diagram."""
+    choice = random.uniform(0 if pages else DRAWN[drawings.document] + DRAWN[drawings.diagram], 1)
     for draw, share in DRAWN.items():
         choice -= share
         if choice < 0:
             return draw(random, side)
-    values = photograph(random, photos, side)
+    values = photograph(random, photos, side, soft_share)
     choice = random.random()
-    if choice < 0.03:
+    if choice < 0.05:
         return drawings.screened(random, values)
-    if choice < 0.055:
+    if choice < 0.075:
         dimmed = values * random.uniform(0.1, 1)
         return np.clip(floats(dimmed + drawings.lights(random, side)), 0, 1)
-    if choice < 0.07:
+    if choice < 0.09 and pages:
         return values + drawings.lettering(random, side) * (drawings.any_colour(random) - values)
     if choice < 0.4:
         exposure = log_uniform(random, 0.25, 1.4) * floats(random.uniform(0.85, 1.1, 3)).ravel()

@@ -61,27 +61,29 @@ def with_impulses(random: Random, values: Values) -> Values:
 def pointed_subject(random: Random, photos: list[Photo], kind: Kind, side: int) -> Values:
     """More often than the meter's scenes, one with points that must stay."""
     choice = random.random()
-    if choice < 0.6:
-        return any_subject(random, photos, kind, side)
-    if choice < 0.72:
+    if choice < 0.7:
+        return any_subject(random, photos, kind, side, pages=False)
+    if choice < 0.85:
         values = drawings.night_sky(random, side)
-    elif choice < 0.87:
-        values = drawings.document(random, side)
     else:
-        values = photograph(random, photos, side) * random.uniform(0.1, 1)
+        values = photograph(random, photos, side, 0.3) * random.uniform(0.1, 1)
         values = np.clip(floats(values + drawings.lights(random, side)), 0, 1)
     return luma(values) if random.random() < 0.2 and not isinstance(kind.medium, Sensor) else values
 
 
 def any_rows(random: Random, photos: list[Photo]) -> dict[str, np.ndarray]:
     kind = replace(any_kind(random), scale=1)
-    subject, seed = pointed_subject(random, photos, kind, SIDE), random.integers(1 << 60)
+    # On a page a lone dot may be a full stop, so none there counts as a fault.
+    page, seed = random.random() < 0.15, random.integers(1 << 60)
+    subject = drawings.document(random, SIDE) if page else pointed_subject(random, photos, kind, SIDE)
+    if page and not isinstance(kind.medium, Sensor) and random.random() < 0.6:
+        subject = luma(subject)
 
     def shoot(each: Kind) -> Values:
         return np.clip(each.develop(subject, np.random.default_rng(seed)).noisy, 0, 1)
 
     sound = faulty = shoot(kind)
-    choice = random.random()
+    choice = 1 if page else random.random()
     if choice < 0.25 and isinstance(kind.medium, Sensor):
         faulty = shoot(replace(kind, medium=replace(kind.medium, faults=sensor_faults(random, SIDE))))
     elif choice < 0.45:

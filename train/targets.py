@@ -11,7 +11,7 @@ LEVELS = 3
 # Noise under this variance is none. It halves with each scale.
 FLOOR = (0.2 * LEVEL) ** 2
 # The share of JPEG's own error that counts as noise. The rest is detail that is gone for good.
-JPEG_SHARE = 0.4
+JPEG_SHARE = 0.5
 MOST_TILT = 0.8
 
 OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[9], [6], [18]])
@@ -101,5 +101,5 @@ def record(example: Example) -> Record:
         "tilt": np.array([tilt]),
         "limits": np.clip([floor, ceiling], -100, 100),
         "tones": means[0].ravel(),
-        "shifts": (means[0] - means[1]).ravel(),
+        "shifts": (means[0] - means[1]).ravel() * (not example.finished),
     }

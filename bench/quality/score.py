@@ -11,8 +11,7 @@ from bench import photos, tables
 from bench.options import new_parser
 from bench.peers.denoisers import BM3D_2, BM3D_4, NON_LOCAL_MEANS, Ours
 from bench.peers.tuning import Pairs, best_setting, mean_psnr, remembered
-from bench.quality.cameras import KINDS
-from bench.quality.cases import HALVES, cases
+from bench.quality.cases import HALVES, KINDS, cases
 
 
 def peer_scores(pairs: Pairs, folder: Path) -> list[float]:

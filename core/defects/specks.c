@@ -118,6 +118,7 @@ static float find_prior(const GArray *verdicts)
 
 gboolean sd_specks_find(const GPtrArray *windows, int channels, SdSpecks *specks, GError **error)
 {
+    layers(); /* loads them before any worker starts */
     specks->least = sd_specks_least(windows, channels);
     g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(Verdict));
     for (guint i = 0; i < windows->len; i++) {

@@ -128,6 +128,7 @@ static gboolean describe(const void *data, SdPlanes *const *in, SdPlanes *out, G
 SdStage sd_meter_describe_stage(SdStage *planes, const SdEncoding *encoding, float tilt)
 {
     const Describer describer = {*encoding, tilt};
+    sd_meter_layers(); /* loads them before any worker starts */
     return (SdStage){.level = SD_CELL_LEVEL,
                      .planes = DESCRIPTION_PLANES,
                      .inputs = {{planes, MARGIN}},

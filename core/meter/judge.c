@@ -16,6 +16,7 @@ enum {
 /* These are those of train/meter.py. */
 static const float LEAST_TURNOUT = 1e-3f;
 static const float LOG_UNIT = 3, LOG_ORIGIN = -9;
+static const float LEAST_LIFT[] = {0, 0.03f}, MOST_LIFT[] = {0.06f, 0.3f};
 static const float MOST_PICTURE_POLICY = 0.7f, MOST_LOCAL_POLICY = 0.45f;
 
 static SdMaps new_outputs(SdArena *arena, int layer, int places)
@@ -123,6 +124,9 @@ static void write_verdict(SdMaps whole, SdMaps policy, SdMeterVerdict *verdict)
     for (int end = 0; end < 2; end++)
         verdict->clipped_sigma[end] =
             expf(fminf(*sd_maps_row(whole, channel++) + LOG_ORIGIN / 2, 0));
+    for (int i = 0; i < 2; i++)
+        verdict->lift[i] =
+            LEAST_LIFT[i] + MOST_LIFT[i] / (1 + expf(-*sd_maps_row(whole, channel++)));
     for (int chroma = 0; chroma < 2; chroma++) {
         float bands[3];
         for (int band = 0; band < 3; band++)

@@ -65,7 +65,7 @@ typedef struct SdMeterContext {
 typedef struct {
     float shapes[SD_METER_LEVELS][SD_MAX_PLANES][SD_SPECTRUM_BINS]; /* logarithms of spectra */
     float tilt;
-    float clipped_sigma[2];
+    float clipped_sigma[2], lift[2];
     SdEmphasis firmness[2];
 } SdMeterVerdict;
 

@@ -157,6 +157,7 @@ SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *
     noise->tilt = encoding->channels == 3 ? CLAMP(verdict.tilt, 0, MOST_TILT) : 0;
     noise->clipped_sigma[0] = isfinite(encoding->floor) ? verdict.clipped_sigma[0] : 0;
     noise->clipped_sigma[1] = isfinite(encoding->ceiling) ? verdict.clipped_sigma[1] : 0;
+    memcpy(noise->lift, verdict.lift, sizeof noise->lift);
     for (int chroma = 0; chroma < 2; chroma++) {
         const SdEmphasis firmness = verdict.firmness[chroma];
         noise->firmness[chroma] = firmness.middle;

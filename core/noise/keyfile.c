@@ -10,10 +10,11 @@ typedef struct {
     float *values;
     int count;
     float lowest, highest;
+    gboolean optional;
 } Field;
 
 enum {
-    MOST_FIELDS = 8 + SD_MAX_LEVELS * SD_MAX_PLANES
+    MOST_FIELDS = 9 + SD_MAX_LEVELS * SD_MAX_PLANES
 };
 
 static const char *const COUNT_KEYS[] = {"channels", "linear", "levels"};
@@ -31,6 +32,7 @@ static int list_fields(SdNoise *noise, Field fields[MOST_FIELDS])
         {"gain", noise->gain, SD_GAIN_STEPS, 1e-4f, 1e4f},
         {"firmness", noise->firmness, 2, 0, 10},
         {"clipped-sigma", noise->clipped_sigma, 2, 0, 1e6f},
+        {"lift", noise->lift, 2, 0, 1e3f, TRUE},
     };
     memcpy(fields, fixed, sizeof fixed);
     int count = G_N_ELEMENTS(fixed);
@@ -67,6 +69,8 @@ void sd_noise_write(const SdNoise *noise, GKeyFile *file, const char *group)
 
 static gboolean read_field(GKeyFile *file, const char *group, const Field *field, GError **error)
 {
+    if (field->optional && !g_key_file_has_key(file, group, field->key, NULL))
+        return TRUE;
     gsize count = 0;
     g_autofree double *values = g_key_file_get_double_list(file, group, field->key, &count, NULL);
     gboolean ok = values && count == (gsize)field->count;

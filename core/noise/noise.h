@@ -53,6 +53,9 @@ struct SdNoise {
     /* The standard deviation in a channel that explains the shift of tone near the floor, and near
      * the ceiling. */
     float clipped_sigma[2];
+    /* Noise that has been through a tone curve darkens the shadows. This is the most that they are
+     * lifted by in return, and the tone at which they are. */
+    float lift[2];
 };
 
 /* No noise at all. */

@@ -24,7 +24,10 @@ static const float LOW_BINS = 1.2f, MIDDLE_BINS = 3.2f, HIGH_BINS = 6;
 SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
                        const SdSettings *settings)
 {
-    SdPolicy policy = {noise};
+    SdPolicy policy = {noise,
+                       .amounts = {(float)settings->shadows, (float)settings->midtones,
+                                   (float)settings->highlights},
+                       .white = (float)MIN(sd_encoding_unit(&noise->encoding), 1)};
     for (int chroma = 0; chroma < 2; chroma++) {
         const float wanted =
             (float)(settings->strength * (chroma ? settings->colour : settings->luminance));

@@ -9,7 +9,7 @@ SdNoise *sd_noise_new(const SdEncoding *encoding)
 {
     SdNoise *noise = g_atomic_rc_box_new0(SdNoise);
     noise->encoding = *encoding;
-    noise->brightness[1] = noise->firmness[0] = noise->firmness[1] = 1;
+    noise->brightness[1] = noise->firmness[0] = noise->firmness[1] = noise->lift[1] = 1;
     for (int i = 0; i < SD_GAIN_STEPS; i++)
         noise->gain[i] = 1;
     return noise;
@@ -68,6 +68,7 @@ SdNoise *sd_noise_for_frame(const SdNoise *noise, const SdEncoding *encoding)
     for (int end = 0; end < 2; end++) {
         copy->brightness[end] = factor * noise->brightness[end] + offset;
         copy->clipped_sigma[end] *= factor;
+        copy->lift[end] *= factor;
     }
     for (int level = 0; level < noise->levels; level++)
         for (int plane = 0; plane < encoding->channels; plane++)

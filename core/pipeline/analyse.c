@@ -45,20 +45,22 @@ static gboolean check_profile(const SdImage *image, const SdNoise *noise, GError
     return FALSE;
 }
 
-/* Leaves the windows perceptual. */
+/* A stated sigma overrules a box, and a box the preset's profile. Leaves the windows perceptual. */
 static gboolean find_noise(SdAnalysis *analysis, const SdImage *image, const GPtrArray *windows,
                            const SdJob *job, GError **error)
 {
     const double sigma = analysis->preset->settings.sigma;
-    const SdNoise *brought = sigma == 0 ? analysis->preset->noise : NULL;
+    const SdRect box = analysis->preset->settings.noise_from;
+    const SdNoise *brought = sigma == 0 && !box.width ? analysis->preset->noise : NULL;
     SdFrame *frame = &analysis->frame;
     if ((brought && !check_profile(image, brought, error)) ||
         !sd_frame_find(frame, image, windows, sigma == 0, job, error))
         return FALSE;
-    analysis->noise = sigma > 0 ? sd_noise_stated(&frame->encoding, windows, sigma)
-                      : brought ? sd_noise_for_frame(brought, &frame->encoding)
-                                : sd_noise_ref(frame->measurement->noise);
-    return TRUE;
+    analysis->noise = sigma > 0   ? sd_noise_stated(&frame->encoding, windows, sigma)
+                      : box.width ? sd_frame_measure_box(frame, image, box, job, error)
+                      : brought   ? sd_noise_for_frame(brought, &frame->encoding)
+                                  : sd_noise_ref(frame->measurement->noise);
+    return analysis->noise != NULL;
 }
 
 SdNoise *sd_measure(const SdImage *image, const SdJob *job, GError **error)
@@ -170,7 +172,8 @@ gboolean sd_analysis_serves(const SdAnalysis *analysis, const SdPreset *preset)
         if ((setting->flags & SD_SETTING_ANALYSED) &&
             sd_setting_get(setting, &own->settings) != sd_setting_get(setting, &preset->settings))
             return FALSE;
-    return own->noise == preset->noise && same_model(own->model, preset->model);
+    return !memcmp(&own->settings.noise_from, &preset->settings.noise_from, sizeof(SdRect)) &&
+           own->noise == preset->noise && same_model(own->model, preset->model);
 }
 
 SdNoise *sd_analysis_noise(const SdAnalysis *analysis)

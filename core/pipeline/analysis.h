@@ -30,10 +30,15 @@ gboolean sd_image_check(const SdImage *image, GError **error);
 /* What noise is measured and a transform learned on: windows of the image's own channels, all of
  * one size, as an array of SdPlanes. A small image is taken whole. */
 GPtrArray *sd_sample_read(const SdImage *image, const SdJob *job, GError **error);
+/* The same within an area. */
+GPtrArray *sd_sample_read_area(const SdImage *image, SdRect area, const SdJob *job, GError **error);
 
 /* Fills a frame from a sample, and leaves its windows perceptual and without stripes. */
 gboolean sd_frame_find(SdFrame *frame, const SdImage *image, const GPtrArray *windows,
                        gboolean measure, const SdJob *job, GError **error);
+/* The noise in a box of the frame, which must lie at least partly inside the image. */
+SdNoise *sd_frame_measure_box(const SdFrame *frame, const SdImage *image, SdRect box,
+                              const SdJob *job, GError **error);
 void sd_frame_clear(SdFrame *frame);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SdFrame, sd_frame_clear)
 
@@ -45,3 +50,5 @@ gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int s
 /* The chain that gives the result, or with `pilot_only` the luma of a quick first denoising. */
 SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                          const SdSettings *settings, gboolean pilot_only, GError **error);
+/* The chain of sd_map_noise(). */
+SdChain *sd_noise_map_chain(const SdImage *image, const SdAnalysis *analysis);

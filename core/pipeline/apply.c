@@ -4,11 +4,10 @@
 
 #include <glib/gi18n-lib.h>
 
-gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSettings *settings,
-                  const SdRect *rect, SdWriteFunc write, gpointer write_data, const SdJob *job,
-                  GError **error)
+static gboolean check_rect(const SdImage *image, const SdAnalysis *analysis, const SdRect *rect,
+                           GError **error)
 {
-    if (!sd_image_check(image, error) || !sd_settings_check(settings, error))
+    if (!sd_image_check(image, error))
         return FALSE;
     g_return_val_if_fail(analysis->frame.encoding.channels == image->channels, FALSE);
     if (rect->x < 0 || rect->y < 0 || rect->width < 0 || rect->height < 0 ||
@@ -17,8 +16,24 @@ gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSett
                             _("The area to denoise does not lie inside the image"));
         return FALSE;
     }
-    if (rect->width == 0 || rect->height == 0)
-        return TRUE;
+    return TRUE;
+}
+
+gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSettings *settings,
+                  const SdRect *rect, SdWriteFunc write, gpointer write_data, const SdJob *job,
+                  GError **error)
+{
+    if (!check_rect(image, analysis, rect, error) || !sd_settings_check(settings, error))
+        return FALSE;
     g_autoptr(SdChain) chain = sd_recipe_chain(image, analysis, settings, FALSE, error);
     return chain && sd_chain_run(chain, *rect, write, write_data, job, error);
+}
+
+gboolean sd_map_noise(const SdImage *image, const SdAnalysis *analysis, const SdRect *rect,
+                      SdWriteFunc write, gpointer write_data, const SdJob *job, GError **error)
+{
+    if (!check_rect(image, analysis, rect, error))
+        return FALSE;
+    g_autoptr(SdChain) chain = sd_noise_map_chain(image, analysis);
+    return sd_chain_run(chain, *rect, write, write_data, job, error);
 }

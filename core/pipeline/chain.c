@@ -145,6 +145,8 @@ static gboolean retire(Run *run, SdTile *tile, GError **error)
 gboolean sd_chain_run(const SdChain *chain, SdRect rect, SdWriteFunc write, gpointer write_data,
                       const SdJob *job, GError **error)
 {
+    if (rect.width == 0 || rect.height == 0)
+        return TRUE;
     Run run = {chain,
                rect,
                write,

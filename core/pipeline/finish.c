@@ -1,12 +1,18 @@
-/* The last stage: undoes the bias of clipping, gives grain back, and returns to the image's own
- * values. What a strength of 0 covers stays as it was. */
+/* The last stage: undoes the shifts of tone that noise causes, gives grain back, returns to the
+ * image's own values, and dithers them. What a strength of 0 covers stays as it was. */
 #include "base/vector.h"
 #include "pipeline/stages.h"
 
 #include <math.h>
 
+/* Of Rec. 709. */
+static const float LUMA_WEIGHTS[] = {0.2126f, 0.7152f, 0.0722f};
+
 /* Below this share of the noise's variance, what was removed shows that a place had no noise. */
 static const float NOISE_PRESENT = 0.03f;
+
+/* In steps a pixel. A gentler slope would round to bands five pixels wide or more. */
+static const float BANDED_SLOPE = 0.2f;
 
 /* Denoising weighs down the patches with outliers, which clipping leaves on one side only. That
  * already takes away all but this share of the bias. */
@@ -24,6 +30,14 @@ INLINE Vec clipping_bias(Vec mean, float sigma)
     return vec_max(vec_min(mean, BIAS_LEFT * at_zero * decay), (Vec){0});
 }
 
+/* A concave tone curve lowers the mean of noisy values, most in the shadows. This rises from 0 at
+ * black to lift[0] at the tone lift[1], and falls off as 1/tone. */
+INLINE Vec curve_bias(Vec mean, const float lift[2])
+{
+    const Vec tone = vec_max(mean, (Vec){0}), beyond = tone + (lift[1] + 1e-6f);
+    return 4 * lift[0] * lift[1] * tone / (beyond * beyond);
+}
+
 /* The mean square of what was removed from green, or from grey, around each pixel. */
 INLINE Vec removed_nearby(const float *before, const float *after, int stride)
 {
@@ -37,11 +51,13 @@ INLINE Vec removed_nearby(const float *before, const float *after, int stride)
     return sum * (1.0f / 9);
 }
 
-/* Keeps `share` of the change in Rec. 709 luma, by moving the three channels alike. */
+/* Keeps `share` of the change in luma, by moving the three channels alike. */
 INLINE void hold_luma(const Vec before[3], Vec after[3], float share)
 {
-    const Vec change = 0.2126f * (after[0] - before[0]) + 0.7152f * (after[1] - before[1]) +
-                       0.0722f * (after[2] - before[2]);
+    Vec change = {0};
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        change += LUMA_WEIGHTS[c] * (after[c] - before[c]);
     UNROLL
     for (int c = 0; c < 3; c++)
         after[c] -= (1 - share) * change;
@@ -70,7 +86,7 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
     for (int y = rect.y; y < rect.y + rect.height; y++)
         for (int x = rect.x; x < rect.x + rect.width; x += LANES) {
             Vec before[3], after[3], presence = {0};
-            if (low_sigma > 0 || high_sigma > 0)
+            if (low_sigma > 0 || high_sigma > 0 || noise->lift[0] > 0)
                 presence = vec_min(removed_nearby(sd_planes_at(source, channels / 2, x, y),
                                                   sd_planes_at(result, channels / 2, x, y),
                                                   source->stride) *
@@ -81,6 +97,8 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
                 const Vec mean = vec_load(sd_planes_at(result, c, x, y));
                 before[c] = vec_load(sd_planes_at(source, c, x, y));
                 after[c] = mean;
+                if (noise->lift[0] > 0)
+                    after[c] += presence * curve_bias(mean, noise->lift);
                 if (low_sigma > 0)
                     after[c] -= presence * clipping_bias(mean - floor, low_sigma);
                 if (high_sigma > 0)
@@ -101,6 +119,24 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
         }
 }
 
+/* Where a tone's amount is under 1, keeps only that share of the change. */
+static void ease_tones(const SdPolicy *policy, int channels, const SdPlanes *source, SdPlanes *out)
+{
+    const SdRect rect = out->rect;
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++) {
+            float luma = 0;
+            for (int c = 0; c < channels; c++)
+                luma += *sd_planes_at(out, c, x, y) * (channels == 3 ? LUMA_WEIGHTS[c] : 1);
+            const float share = sd_policy_amount(policy, luma);
+            for (int c = 0; share < 1 && c < channels; c++) {
+                const float before = *sd_planes_at(source, c, x, y);
+                float *after = sd_planes_at(out, c, x, y);
+                *after = before + share * (*after - before);
+            }
+        }
+}
+
 /* The finest scale's passes leave each patch's mean alone, so what they removed is fine. */
 static void give_back_grain(float share, const SdPlanes *noisy, const SdPlanes *finest,
                             SdPlanes *result)
@@ -109,6 +145,31 @@ static void give_back_grain(float share, const SdPlanes *noisy, const SdPlanes *
         vec_store(result->data + at,
                   vec_load(result->data + at) +
                       share * (vec_load(noisy->data + at) - vec_load(finest->data + at)));
+}
+
+/* Noise dithers a picture. Without it, rounding would cut a smooth sky into bands, so where the
+ * result is that smooth it gets an ordered dither of under half a step. A pixel that the filter
+ * left alone still rounds to what it was. */
+static void dither(float step, const SdEncoding *encoding, const SdPlanes *result, SdPlanes *out)
+{
+    const float gentle = BANDED_SLOPE * step / (float)sd_encoding_unit(encoding);
+    const SdRect rect = out->rect;
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x += LANES) {
+            /* The R2 sequence, in 16 bits: no two near pixels have near values. */
+            const IntVec across = (((IntVec){LANE_NUMBERS} + x) & 0x7fff) * 49471 & 0xffff;
+            const IntVec phase = (across + (y & 0x7fff) * 37345) & 0xffff;
+            const Vec offset =
+                (__builtin_convertvector(phase, Vec) / 0xffff - 0.5f) * (0.94f * step);
+            for (int c = 0; c < encoding->channels; c++) {
+                const float *at = sd_planes_at(result, c, x, y);
+                const Vec rise =
+                    vec_abs(vec_load(at + 1) - vec_load(at - 1)) +
+                    vec_abs(vec_load(at + result->stride) - vec_load(at - result->stride));
+                float *to = sd_planes_at(out, c, x, y);
+                vec_store(to, vec_load(to) + vec_select(rise < 2 * gentle, offset, (Vec){0}));
+            }
+        }
 }
 
 static void restore_invalid(const SdPlanes *original, const SdPlanes *marked, SdPlanes *out)
@@ -147,7 +208,12 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
         settle(finish, source, result, out, 3);
     else
         settle(finish, source, result, out, 1);
+    const float *amounts = finish->policy.amounts;
+    if (MIN(amounts[0], MIN(amounts[1], amounts[2])) < 1)
+        ease_tones(&finish->policy, encoding->channels, source, out);
     encoder->from_perceptual(encoding, out);
+    if (finish->step > 0)
+        dither(finish->step, encoding, result, out);
     if (original)
         restore_invalid(original, source, out);
     return TRUE;

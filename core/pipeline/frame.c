@@ -4,6 +4,13 @@
 #include "pipeline/analysis.h"
 #include "pipeline/stages.h"
 
+#include <glib/gi18n-lib.h>
+
+/* A smaller box holds too few blocks to measure. */
+static const int SMALLEST_BOX = 16;
+/* How far the noise at other tones may be from a box's own, in its variance. */
+static const float MOST_GAIN = 4;
+
 /* The windows side by side as one image, so that a chain can run on them all. */
 typedef struct {
     const GPtrArray *windows;
@@ -50,21 +57,58 @@ static SdMeasurement *measure_windows(const SdFrame *frame, const GPtrArray *win
                : NULL;
 }
 
+static void encode_windows(const SdFrame *frame, const GPtrArray *windows)
+{
+    for (guint i = 0; i < windows->len; i++) {
+        sd_encoding_kernels()->to_perceptual(&frame->encoding, windows->pdata[i]);
+        sd_stripes_remove(&frame->stripes, frame->encoding.channels, windows->pdata[i]);
+    }
+}
+
 gboolean sd_frame_find(SdFrame *frame, const SdImage *image, const GPtrArray *windows,
                        gboolean measure, const SdJob *job, GError **error)
 {
     frame->encoding = sd_encoding_find(image, windows);
     if (measure && !sd_stripes_find(image, &frame->encoding, &frame->stripes, job, error))
         return FALSE;
-    for (guint i = 0; i < windows->len; i++) {
-        sd_encoding_kernels()->to_perceptual(&frame->encoding, windows->pdata[i]);
-        sd_stripes_remove(&frame->stripes, image->channels, windows->pdata[i]);
-    }
+    encode_windows(frame, windows);
     if (!sd_specks_find(windows, image->channels, &frame->specks, error))
         return FALSE;
     if (measure)
         frame->measurement = measure_windows(frame, windows, job, error);
     return !measure || frame->measurement;
+}
+
+/* A box holds few tones, so how the noise changes with brightness is taken from the whole frame. */
+static void borrow_gain(SdNoise *noise, const SdNoise *whole)
+{
+    const float luma = sd_noise_step_luma(noise, SD_GAIN_STEPS / 2);
+    const float here = sd_noise_gain(noise, luma), there = sd_noise_gain(whole, luma);
+    for (int step = 0; step < SD_GAIN_STEPS; step++)
+        noise->gain[step] = here * CLAMP(whole->gain[step] / there, 1 / MOST_GAIN, MOST_GAIN);
+    memcpy(noise->brightness, whole->brightness, sizeof noise->brightness);
+}
+
+SdNoise *sd_frame_measure_box(const SdFrame *frame, const SdImage *image, SdRect box,
+                              const SdJob *job, GError **error)
+{
+    const SdRect inside = sd_rect_intersect(box, (SdRect){0, 0, image->width, image->height});
+    if (MIN(inside.width, inside.height) < SMALLEST_BOX) {
+        g_set_error(error, SD_ERROR, SD_ERROR_INVALID,
+                    _("The box to measure the noise in must cover at least %d × %d pixels of the "
+                      "image, which is %d × %d"),
+                    SMALLEST_BOX, SMALLEST_BOX, image->width, image->height);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) windows = sd_sample_read_area(image, inside, job, error);
+    if (!windows)
+        return NULL;
+    encode_windows(frame, windows);
+    g_autoptr(SdMeasurement) measurement = measure_windows(frame, windows, job, error);
+    if (!measurement)
+        return NULL;
+    borrow_gain(measurement->noise, frame->measurement->noise);
+    return sd_noise_ref(measurement->noise);
 }
 
 void sd_frame_clear(SdFrame *frame)

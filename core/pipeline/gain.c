@@ -1,29 +1,46 @@
 /* The stages that say, place by place, what the noise profile's spectra are multiplied by. */
 #include "pipeline/stages.h"
 
+#include <math.h>
+
 /* A gain must be positive. With this one a pass changes nothing that could be stored. */
 static const float LEAST_GAIN = 1e-6f;
+
+static float tone_gain(const SdPolicy *policy, float luma)
+{
+    const float amount = MAX(sd_policy_amount(policy, luma), 1);
+    return amount * amount;
+}
 
 static gboolean by_brightness(const void *data, SdPlanes *const *in, SdPlanes *out,
                               G_GNUC_UNUSED GError **error)
 {
+    const SdPolicy *policy = data;
     const SdRect rect = out->rect;
     for (int y = rect.y; y < rect.y + rect.height; y++)
-        for (int x = rect.x; x < rect.x + rect.width; x++)
-            *sd_planes_at(out, 0, x, y) = sd_noise_gain(data, *sd_planes_at(in[0], 0, x, y));
+        for (int x = rect.x; x < rect.x + rect.width; x++) {
+            const float luma = *sd_planes_at(in[0], 0, x, y);
+            *sd_planes_at(out, 0, x, y) =
+                sd_noise_gain(policy->noise, luma) * tone_gain(policy, luma);
+        }
     return TRUE;
 }
 
-SdStage sd_stated_gain_stage(SdStage *luma, const SdNoise *noise)
+SdStage sd_stated_gain_stage(SdStage *luma, const SdPolicy *policy)
 {
-    return (SdStage){luma->level, 1, {{luma, 0, 1}}, .run = by_brightness, .data = (gpointer)noise};
+    return (SdStage){.level = luma->level,
+                     .planes = 1,
+                     .inputs = {{luma, 0, 1}},
+                     .run = by_brightness,
+                     .data = g_memdup2(policy, sizeof *policy),
+                     .free_data = g_free};
 }
 
 typedef struct {
     const SdMeasurement *measurement;
-    const SdNoise *noise;
+    SdPolicy policy;
     int level;
-    float variance, own_variance; /* of that noise and of the measured one, in a channel */
+    float variance, own_variance; /* of the policy's noise and of the measured one, in a channel */
 } Gauge;
 
 /* The gain is the profile's at this brightness, times the block's departure from the frame's own
@@ -37,7 +54,7 @@ static gboolean by_reading(const void *data, SdPlanes *const *in, SdPlanes *out,
     for (int y = rect.y; y < rect.y + rect.height; y++)
         for (int x = rect.x; x < rect.x + rect.width; x++) {
             const float brightness = *sd_planes_at(in[0], SD_READING_BRIGHTNESS, x, y);
-            const float gain = sd_noise_gain(gauge->noise, brightness);
+            const float gain = sd_noise_gain(gauge->policy.noise, brightness);
             const float own_gain = sd_noise_gain(gauge->measurement->noise, brightness);
             const float kept = gain * gauge->variance, own = own_gain * gauge->own_variance;
             const float agreement = MIN(kept, own) / MAX(kept, own);
@@ -47,22 +64,55 @@ static gboolean by_reading(const void *data, SdPlanes *const *in, SdPlanes *out,
                 const float departure = *sd_planes_at(in[0], SD_READING_VARIANCE + reading, x, y) *
                                         firmness * firmness /
                                         (own_gain * gauge->measurement->variances[reading]);
-                *sd_planes_at(out, chroma, x, y) =
-                    gain * (agreement * departure + (1 - agreement)) + LEAST_GAIN;
+                *sd_planes_at(out, chroma, x, y) = gain * tone_gain(&gauge->policy, brightness) *
+                                                       (agreement * departure + (1 - agreement)) +
+                                                   LEAST_GAIN;
             }
         }
     return TRUE;
 }
 
 SdStage sd_measured_gain_stage(SdStage *readings, const SdMeasurement *measurement,
-                               const SdNoise *noise, int level)
+                               const SdPolicy *policy, int level)
 {
-    const Gauge gauge = {measurement, noise, level, sd_noise_channel_variance(noise),
+    const SdNoise *noise = policy->noise;
+    const Gauge gauge = {measurement, *policy, level, sd_noise_channel_variance(noise),
                          sd_noise_channel_variance(measurement->noise)};
     return (SdStage){.level = readings->level,
                      .planes = MIN(noise->encoding.channels, 2),
                      .inputs = {{readings, 0}},
                      .run = by_reading,
                      .data = g_memdup2(&gauge, sizeof gauge),
+                     .free_data = g_free};
+}
+
+typedef struct {
+    float variances[2]; /* that luma and chroma add to a channel, where the gain is 1 */
+    int gain_shift;
+} NoiseMap;
+
+static gboolean map_noise(const void *data, SdPlanes *const *in, SdPlanes *out,
+                          G_GNUC_UNUSED GError **error)
+{
+    const NoiseMap *map = data;
+    const SdRect rect = out->rect;
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++)
+            *sd_planes_at(out, 0, x, y) =
+                sqrtf(map->variances[0] * sd_gain_at(in[0], map->gain_shift, 0, x, y) +
+                      map->variances[1] * sd_gain_at(in[0], map->gain_shift, 1, x, y));
+    return TRUE;
+}
+
+SdStage sd_noise_map_stage(SdStage *gain, const SdNoise *noise)
+{
+    const float unit = (float)pow(sd_encoding_unit(&noise->encoding), 2);
+    const float luma = sd_noise_variance(noise, 0, 0);
+    const NoiseMap map = {{unit * luma, unit * (sd_noise_channel_variance(noise) - luma)},
+                          gain->level};
+    return (SdStage){.planes = 1,
+                     .inputs = {{gain, 0}},
+                     .run = map_noise,
+                     .data = g_memdup2(&map, sizeof map),
                      .free_data = g_free};
 }

@@ -50,13 +50,13 @@ static SdStage *add_gain(const Recipe *recipe, const SdNoisyImage *image)
     if (recipe->readings && level < SD_METER_LEVELS)
         return sd_chain_add(recipe->chain,
                             sd_measured_gain_stage(recipe->readings, analysis->frame.measurement,
-                                                   analysis->noise, level));
+                                                   &recipe->policy, level));
     if (image->gain)
         return image->gain->level < level ? add_halved(recipe, image->gain, 0) : image->gain;
     SdStage *luma = image->noisy;
     while (luma->level < STATED_GAIN_LEVEL)
         luma = add_halved(recipe, luma, 1);
-    return sd_chain_add(recipe->chain, sd_stated_gain_stage(luma, analysis->noise));
+    return sd_chain_add(recipe->chain, sd_stated_gain_stage(luma, &recipe->policy));
 }
 
 /* `leftover` asks for the noise that the finer scale's passes have left, not the image's own. */
@@ -138,11 +138,12 @@ static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdS
     return results[0];
 }
 
-static void add_finish(const Recipe *recipe, SdStage *result, SdStage *noisy, SdStage *finest)
+static void add_finish(const Recipe *recipe, SdStage *result, SdStage *noisy, SdStage *finest,
+                       float step)
 {
     SdStage *source = sd_chain_source(recipe->chain);
     const SdFinish finish = {&recipe->analysis->frame.encoding, recipe->policy,
-                             (float)recipe->settings->grain};
+                             (float)recipe->settings->grain, step};
     const gboolean grain = finish.grain > 0;
     sd_chain_add(
         recipe->chain,
@@ -180,6 +181,32 @@ static SdStage *add_readings(const Recipe *recipe, SdStage *prepared)
                         sd_meter_read_stage(descriptions, cells, frame->measurement));
 }
 
+/* Sets a recipe up, and adds the stages that give the noisy image at full scale. */
+static SdNoisyImage begin(Recipe *recipe)
+{
+    const SdFrame *frame = &recipe->analysis->frame;
+    const SdNoise *noise = recipe->analysis->noise;
+    recipe->policy = sd_policy_new(noise, frame->measurement ? frame->measurement->emphasis : NULL,
+                                   recipe->settings);
+    const SdPreparation preparation = {&frame->encoding, &frame->stripes,
+                                       recipe->settings->hot_pixels ? &frame->specks : NULL,
+                                       noise->tilt};
+    SdNoisyImage image = {sd_chain_add(
+        recipe->chain, sd_prepare_stage(sd_chain_source(recipe->chain), &preparation))};
+    if (frame->measurement)
+        recipe->readings = add_readings(recipe, image.noisy);
+    set_noise(recipe, &image, FALSE);
+    return image;
+}
+
+SdChain *sd_noise_map_chain(const SdImage *image, const SdAnalysis *analysis)
+{
+    const SdSettings settings = sd_settings_default();
+    Recipe recipe = {sd_chain_new(image), analysis, &settings};
+    sd_chain_add(recipe.chain, sd_noise_map_stage(begin(&recipe).gain, analysis->noise));
+    return recipe.chain;
+}
+
 SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                          const SdSettings *settings, gboolean pilot_only, GError **error)
 {
@@ -191,17 +218,8 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
         return g_steal_pointer(&chain);
     }
 
-    const SdFrame *frame = &analysis->frame;
-    const SdEmphasis *emphasis = frame->measurement ? frame->measurement->emphasis : NULL;
-    Recipe recipe = {chain, analysis, settings, sd_policy_new(analysis->noise, emphasis, settings)};
-    const SdPreparation preparation = {&frame->encoding, &frame->stripes,
-                                       settings->hot_pixels ? &frame->specks : NULL,
-                                       analysis->noise->tilt};
-    SdNoisyImage noisy = {sd_chain_add(chain, sd_prepare_stage(source, &preparation))};
-    if (frame->measurement)
-        recipe.readings = add_readings(&recipe, noisy.noisy);
-    set_noise(&recipe, &noisy, FALSE);
-
+    Recipe recipe = {chain, analysis, settings};
+    const SdNoisyImage noisy = begin(&recipe);
     SdStage *finest = add_transform_passes(&recipe, &noisy, FALSE);
     if (pilot_only) {
         add_copy(chain, finest, 1);
@@ -211,6 +229,10 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
         finest = add_cbpdn(&recipe, &noisy, finest, error);
     if (!finest)
         return NULL;
-    add_finish(&recipe, add_coarser_scales(&recipe, noisy, finest), noisy.noisy, finest);
+    SdStage *result = add_coarser_scales(&recipe, noisy, finest);
+    if (settings->detail > 0)
+        result = sd_chain_add(
+            chain, sd_detail_stage(&noisy, result, analysis->noise, (float)settings->detail));
+    add_finish(&recipe, result, noisy.noisy, finest, image->step);
     return g_steal_pointer(&chain);
 }

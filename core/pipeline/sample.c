@@ -102,12 +102,15 @@ static gboolean find_subject(const SdImage *image, SdRect *subject, GError **err
 GPtrArray *sd_sample_read(const SdImage *image, const SdJob *job, GError **error)
 {
     SdRect subject;
-    if (!find_subject(image, &subject, error))
-        return NULL;
+    return find_subject(image, &subject, error) ? sd_sample_read_area(image, subject, job, error)
+                                                : NULL;
+}
+
+GPtrArray *sd_sample_read_area(const SdImage *image, SdRect area, const SdJob *job, GError **error)
+{
     const gboolean whole =
-        (gint64)subject.width * subject.height <= (gint64)WINDOW_SIDE * WINDOW_SIDE * WINDOW_COUNT;
-    g_autoptr(GArray) rects =
-        spread_windows(subject, whole ? SD_MAX_SIDE : WINDOW_SIDE, WINDOW_COUNT);
+        (gint64)area.width * area.height <= (gint64)WINDOW_SIDE * WINDOW_SIDE * WINDOW_COUNT;
+    g_autoptr(GArray) rects = spread_windows(area, whole ? SD_MAX_SIDE : WINDOW_SIDE, WINDOW_COUNT);
 
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
     for (guint i = 0; i < rects->len; i++) {

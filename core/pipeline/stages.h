@@ -17,10 +17,16 @@ typedef struct {
 SdStage sd_prepare_stage(SdStage *source, const SdPreparation *preparation);
 
 /* The gain of stated noise, from the mean luma of each place. */
-SdStage sd_stated_gain_stage(SdStage *luma, const SdNoise *noise);
-/* The gain of luma and of chroma at one of the meter's scales. `noise` is the profile in use. */
+SdStage sd_stated_gain_stage(SdStage *luma, const SdPolicy *policy);
+/* The gain of luma and of chroma at one of the meter's scales. */
 SdStage sd_measured_gain_stage(SdStage *readings, const SdMeasurement *measurement,
-                               const SdNoise *noise, int level);
+                               const SdPolicy *policy, int level);
+/* From the gain at full scale to the noise's standard deviation at each pixel. */
+SdStage sd_noise_map_stage(SdStage *gain, const SdNoise *noise);
+
+/* `amount` is the setting "detail". */
+SdStage sd_detail_stage(const SdNoisyImage *image, SdStage *result, const SdNoise *noise,
+                        float amount);
 
 #define SD_MERGE_MARGIN 2
 typedef struct {
@@ -36,6 +42,7 @@ typedef struct {
     const SdEncoding *encoding;
     SdPolicy policy;
     float grain;
+    float step; /* see SdImage */
 } SdFinish;
 #define SD_FINISH_MARGIN 1
 enum {

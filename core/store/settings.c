@@ -78,6 +78,7 @@ SdSettings sd_settings_default(void)
 gboolean sd_settings_change_nothing(const SdSettings *settings, int channels)
 {
     return settings->strength == 0 ||
+           settings->shadows + settings->midtones + settings->highlights == 0 ||
            (settings->luminance == 0 && (channels == 1 || settings->colour == 0));
 }
 

@@ -83,11 +83,35 @@ static void test_grain_is_luminance_alone(void)
                    "error in the grain's share");
 }
 
+/* The sky rises by one level in 64 rows. Rounded without dither, a row would be off by up to half.
+ */
+static void test_smooth_sky_does_not_band(void)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load(SD_DEFAULT_PRESET, NULL);
+    g_autoptr(Picture) sky = picture_new(4 * SIDE, 2 * SIDE, 1, FALSE);
+    for (int y = 0; y < sky->all.height; y++)
+        fill(sky, (SdRect){0, y, sky->all.width, 1}, (float)((150 + y / 64.0) * LEVEL));
+    g_autoptr(Picture) noisy = with_noise(sky, 2 * LEVEL);
+    noisy->image.step = (float)LEVEL;
+    preset->settings.sigma = 2;
+    g_autoptr(Picture) result = denoise(noisy, preset);
+    double worst = 0;
+    for (int y = 0; y < sky->all.height; y++) {
+        double error = 0;
+        for (int x = 0; x < sky->all.width; x++)
+            error +=
+                (round(*pixel(result, x, y) / LEVEL) - *pixel(sky, x, y) / LEVEL) / sky->all.width;
+        worst = MAX(worst, fabs(error));
+    }
+    expect_at_most(worst, 0.15, "levels of error in the worst row's mean");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/hot-pixels", test_hot_pixels_go_and_stars_stay);
     g_test_add_func("/clipping", test_clipping_bias_goes);
     g_test_add_func("/grain", test_grain_is_luminance_alone);
+    g_test_add_func("/sky", test_smooth_sky_does_not_band);
     return g_test_run();
 }

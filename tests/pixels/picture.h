@@ -51,6 +51,8 @@ Picture *crop(const Picture *picture, SdRect rect);
 void paste(Picture *onto, const Picture *picture, int left, int top);
 /* Sets the colour channels. */
 void fill(Picture *picture, SdRect rect, float value);
+/* Rows of made-up 5 × 7 letters in one-pixel strokes, with a lone full stop after each word. */
+void write_text(Picture *picture, SdRect area, float ink);
 void clip(Picture *picture);
 
 /* An SdWriteFunc whose data is a Picture. */

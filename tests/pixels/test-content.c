@@ -2,25 +2,6 @@
  */
 #include "picture.h"
 
-/* Rows of made-up 5 × 7 letters in one-pixel strokes, with a lone full stop after each word. */
-static void write_text(Picture *picture, SdRect area, float ink)
-{
-    static const SdRect strokes[] = {{0, 0, 1, 7}, {4, 0, 1, 7}, {2, 0, 1, 7},
-                                     {0, 0, 5, 1}, {0, 3, 5, 1}, {0, 6, 5, 1}};
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int y = area.y; y + 7 <= area.y + area.height; y += 11) {
-        for (int x = area.x, letter = 1; x + 5 <= area.x + area.width; x += 7, letter++) {
-            for (int i = 0; i < 3; i++) {
-                SdRect stroke = strokes[g_rand_int_range(random, 0, G_N_ELEMENTS(strokes))];
-                stroke = letter % 6 ? stroke : (SdRect){2, 6, 1, 1};
-                stroke.x += x;
-                stroke.y += y;
-                fill(picture, stroke, ink);
-            }
-        }
-    }
-}
-
 static void expect_unchanged(const Picture *picture, const SdPreset *preset, double levels,
                              const char *name)
 {

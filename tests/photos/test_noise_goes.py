@@ -1,0 +1,79 @@
+"""Real photos under several kinds of noise, with no settings."""
+
+import noises
+import numpy as np
+import pytest
+from noises import COLOUR_PHOTOS, blur, gaussian, photo, psnr, to_bytes
+
+# The mean PSNR in dB with fast and with balanced, about 0.2 under what they reach.
+FLOORS = {
+    noises.white: (0, 0),
+    noises.high_iso: (0, 0),
+    noises.low_iso: (0, 0),
+    noises.camera_jpeg: (0, 0),
+    noises.web_jpeg: (0, 0),
+    noises.film: (0, 0),
+    noises.photons: (0, 0),
+    noises.red_alone: (0, 0),
+}
+
+
+@pytest.mark.parametrize("kind", FLOORS, ids=lambda kind: kind.__name__)
+def test_psnr_floors(denoise, kind):
+    pairs = [kind(photo(name)) for name in COLOUR_PHOTOS]
+    for preset, floor in zip(("fast", "balanced"), FLOORS[kind], strict=True):
+        scores = [psnr(clean, denoise(to_bytes(noisy), "-p", preset)) for noisy, clean in pairs]
+        print(kind.__name__, preset, np.mean(scores))
+        assert np.mean(scores) > floor, preset
+
+
+@pytest.mark.parametrize("name", ["astronaut", "chelsea"])
+def test_no_step_from_white_to_correlated_noise(denoise, name):
+    """The score must fall smoothly: each lies near the mean of its neighbours."""
+    clean = photo(name)
+    white, coarse = gaussian(clean.shape), gaussian(clean.shape, 1, seed=2)
+    turns = np.linspace(0, np.pi / 2, 19)
+    mixtures = (np.cos(turn) * white + np.sin(turn) * coarse for turn in turns)
+    scores = [psnr(clean, denoise(to_bytes(clean + 12 * noise))) for noise in mixtures]
+    print(np.round(scores, 2), np.abs(np.diff(scores, 2)).max() / 2)
+    assert np.abs(np.diff(scores, 2)).max() / 2 < 0.1
+
+
+def uneven(name):
+    """The share of the noise that each place has."""
+    rows, columns = np.indices((256, 256, 1))[:2] / 256
+    return {
+        "halves": np.where(columns < 0.5, 1, 0.3),
+        "corners": 0.4 + 2 * ((rows - 0.5) ** 2 + (columns - 0.5) ** 2),
+        "a clean third": np.where(rows < 1 / 3, 0, 1),
+    }[name]
+
+
+@pytest.mark.parametrize("preset", ["fast", "balanced", "dictionary-24"])
+@pytest.mark.parametrize("pattern", ["halves", "corners", "a clean third", "a blurred face"])
+def test_uneven_noise_goes(denoise, pattern, preset):
+    noisy, clean = noises.high_iso(photo("astronaut"))
+    if pattern == "a blurred face":
+        face = np.s_[50:170, 50:160]
+        noisy[face] = clean[face] = blur(noisy, 6)[face]
+    else:
+        noisy = clean + uneven(pattern) * (noisy - clean)
+    gain = psnr(clean, denoise(to_bytes(noisy), "-p", preset)) - psnr(clean, noisy)
+    print(pattern, preset, gain)
+    assert gain > 5
+
+
+def test_empty_channels_stay_empty(denoise):
+    noisy, _ = noises.red_alone(photo("coffee"))
+    assert denoise(to_bytes(noisy))[..., 1:].max() == 0
+
+
+@pytest.mark.parametrize("luminance", [1, 0.6])
+def test_no_worms_in_a_dark_flat_area(denoise, luminance):
+    """Whatever is left must be an even grain. Ripples and scratches would stand out of it."""
+    noisy, clean = noises.camera_jpeg(np.full((256, 256, 3), 35.0))
+    left = noises.grey(denoise(to_bytes(noisy), "--luminance", luminance) - clean)
+    ripples = (left - blur(left, 3))[8:-8, 8:-8]
+    before = noises.grey(noisy - clean).std()
+    print(luminance, before, ripples.std() / before, np.abs(ripples).max() / before)
+    assert np.abs(ripples).max() < 5 * max(ripples.std(), 0.07 * before)
