@@ -11,7 +11,7 @@ core_include = include_directories('.')
 core_sources = []
 kernel_sources = []
 foreach folder : ['base', 'store', 'noise', 'network', 'meter', 'defects',
-                  'transform', 'dictionary', 'pipeline']
+                  'transform', 'dictionary', 'repeats', 'pipeline']
   subdir(folder)
 endforeach
 

@@ -104,7 +104,10 @@ gboolean sd_settings_change_nothing(const SdSettings *settings, int channels);
 
 /* Models */
 
-typedef struct {
+#define SD_MOTIF_SIDE 24
+#define SD_MOST_MOTIFS 1024
+
+typedef struct SdModel {
     SdModelKind kind;
     int size;     /* side of an atom, in pixels */
     int count;    /* atoms; size² for a transform */
@@ -112,6 +115,11 @@ typedef struct {
     /* What learning ended on; 0 where it is not known. */
     double cost;    /* a dictionary's objective; a transform's ‖WY − X‖²/‖WY‖² */
     double measure; /* a dictionary's local ℓ0,∞ norm; a transform's condition number κ */
+    /* A dictionary may bring the transform for its pilot, and squares of 8-bit luma, in no order,
+     * that recurred in the pictures that it was learned from. */
+    struct SdModel *pilot;
+    int motif_count;
+    guint8 *motifs;
 } SdModel;
 
 /* The atoms start as zeros. */

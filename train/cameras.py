@@ -147,7 +147,7 @@ class Photons:
     smear: tuple[float, float] = (0, 0)  # of the signal along and across the scan, in pixels
 
     def expose(self, scene: Values, random: Random) -> Shot:
-        counts = floats(random.poisson(scene * self.photons))
+        counts = floats(random.poisson(scene.clip(0) * self.photons))
         spread = np.sqrt(self.excess * counts + self.read_noise**2)
         signal = floats((counts + spread * normal(random, scene.shape)) / self.photons)
         return Shot(*(floats(blur(each, *self.smear) + self.pedestal) for each in (signal, scene)))

@@ -15,9 +15,12 @@ SdModel *sd_model_ref(SdModel *model)
     return g_atomic_rc_box_acquire(model);
 }
 
-static void clear_model(gpointer model)
+static void clear_model(gpointer data)
 {
-    g_free(((SdModel *)model)->atoms);
+    SdModel *model = data;
+    g_free(model->atoms);
+    g_free(model->motifs);
+    g_clear_pointer(&model->pilot, sd_model_unref);
 }
 
 void sd_model_unref(SdModel *model)

@@ -12,11 +12,14 @@ typedef struct {
 /* `to_keep` is TRUE for a model that a user will save, FALSE for one denoising run. */
 SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep);
 
-/* Learns from one-plane SdPlanes. Starts from `start`, or if that is NULL from the nearest of the
- * shipped dictionaries. `watch` may be NULL. */
+/* Learns from the first plane of SdPlanes. Starts from `start`, or if that is NULL from the
+ * windows' motifs and the nearest of the shipped dictionaries. `watch` may be NULL. */
 SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
                            const SdSettings *settings, SdWatchFunc watch, const SdJob *job,
                            GError **error);
+
+/* Gives a model that is not shared yet the squares that recur in the windows. */
+gboolean sd_dictionary_keep_motifs(SdModel *model, const GPtrArray *windows, GError **error);
 
 /* The filter count at which ℓ0,∞ levels off on these windows, or 0 on error. */
 int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *settings,

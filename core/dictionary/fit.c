@@ -8,6 +8,7 @@
 #include "dictionary/fourier.h"
 #include "dictionary/learn.h"
 #include "dictionary/lowpass.h"
+#include "dictionary/motifs.h"
 #include "store/store.h"
 
 #define WINDOW_SIDE 128
@@ -29,13 +30,20 @@ SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep)
     return (SdWindowPlan){side, (to_keep ? PIXELS_TO_KEEP : PIXELS_FOR_ONE_RUN) / (side * side)};
 }
 
-/* Each window without its smooth part, in the corner of a square of zeros. */
-static float *high_pass_squares(const GPtrArray *windows, int count, int side, GError **error)
+/* Each of the first `count` windows without its smooth part, in the corner of a square of zeros
+ * that holds a filter of `size`. The pixels are NULL after an error. */
+static SdSquares high_pass_squares(const GPtrArray *windows, int count, int size, GError **error)
 {
+    int side = size;
+    for (int r = 0; r < count; r++) {
+        const SdRect *rect = &((const SdPlanes *)windows->pdata[r])->rect;
+        side = MAX(side, MAX(rect->width, rect->height));
+    }
+    side = sd_fourier_side(side);
     const gsize area = (gsize)side * side;
     float *squares = sd_floats_new((count + 1) * area, error);
     if (!squares)
-        return NULL;
+        return (SdSquares){0};
     memset(squares, 0, count * area * sizeof(float));
     float *smooth = squares + count * area;
     for (int r = 0; r < count; r++) {
@@ -49,23 +57,22 @@ static float *high_pass_squares(const GPtrArray *windows, int count, int side, G
                 squares[r * area + y * side + x] =
                     window->data[y * window->stride + x] - smooth[y * width + x];
     }
-    return squares;
+    return (SdSquares){squares, side, count};
 }
 
-/* Fills in the lessons' images from the first `lessons.count` windows. */
-static SdModel *learn_from(const GPtrArray *windows, SdLessons lessons, const SdModel *start,
-                           const SdJob *job, GError **error)
+/* Fills in the lessons' images from the first `lessons.count` windows. With `plant`, the
+ * start takes their motifs in first. */
+static SdModel *learn_from(const GPtrArray *windows, SdLessons lessons, SdModel *start,
+                           gboolean plant, const SdJob *job, GError **error)
 {
-    int side = start->size;
-    for (int r = 0; r < lessons.count; r++) {
-        const SdRect *rect = &((const SdPlanes *)windows->pdata[r])->rect;
-        side = MAX(side, MAX(rect->width, rect->height));
-    }
-    lessons.side = sd_fourier_side(side);
-    g_autoptr(SdFloats) pixels = high_pass_squares(windows, lessons.count, lessons.side, error);
+    const SdSquares squares = high_pass_squares(windows, lessons.count, start->size, error);
+    g_autoptr(SdFloats) pixels = squares.pixels;
+    if (!pixels || (plant && !sd_motifs_plant(start, &squares, error)))
+        return NULL;
     lessons.pixels = pixels;
+    lessons.side = squares.side;
     lessons.gentle = TRUE;
-    return pixels ? sd_learn_dictionary(&lessons, start, job, error) : NULL;
+    return sd_learn_dictionary(&lessons, start, job, error);
 }
 
 static SdModel *shipped_start(int size, int count, GError **error)
@@ -87,7 +94,14 @@ SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
                                .lambda = (float)settings->lambda,
                                .iterations = settings->learn_iterations,
                                .watch = watch};
-    return learn_from(windows, lessons, first, job, error);
+    return learn_from(windows, lessons, first, !start, job, error);
+}
+
+gboolean sd_dictionary_keep_motifs(SdModel *model, const GPtrArray *windows, GError **error)
+{
+    const SdSquares squares = high_pass_squares(windows, (int)windows->len, SD_MOTIF_SIDE, error);
+    g_autoptr(SdFloats) pixels = squares.pixels;
+    return pixels && sd_motifs_keep(model, &squares, windows, error);
 }
 
 int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *settings,
@@ -103,7 +117,7 @@ int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *sett
     for (int run = 0; run < runs; run++) {
         g_autoptr(SdModel) start = shipped_start(settings->filter_size, counts[run], error);
         g_autoptr(SdModel) model =
-            start ? learn_from(windows, lessons, start, &quiet, error) : NULL;
+            start ? learn_from(windows, lessons, start, FALSE, &quiet, error) : NULL;
         if (!model || !sd_job_step(job, _("Trying filter counts"), (run + 1.0) / runs, error))
             return 0;
         norms[run] = model->measure;

@@ -6,10 +6,12 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Beside a dictionary, the transform only makes the pilot. */
-enum {
-    PILOT_LEARN_ITERATIONS = 20
-};
+SdSettings sd_pilot_settings(void)
+{
+    SdSettings settings = sd_settings_default();
+    settings.learn_iterations = 20;
+    return settings;
+}
 
 gboolean sd_image_check(const SdImage *image, GError **error)
 {
@@ -78,14 +80,13 @@ static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, c
 {
     SdModel *brought = analysis->preset->model;
     SdSettings settings = analysis->preset->settings;
-    if (brought && brought->kind == SD_MODEL_TRANSFORM) {
-        analysis->transform = sd_model_ref(brought);
-        return sd_transform_check(brought, error);
+    if (brought) {
+        SdModel *transform = brought->kind == SD_MODEL_TRANSFORM ? brought : brought->pilot;
+        analysis->transform = transform ? sd_model_ref(transform) : NULL;
+        return !transform || sd_transform_check(transform, error);
     }
-    if (settings.model == SD_MODEL_DICTIONARY) {
-        settings = sd_settings_default();
-        settings.learn_iterations = PILOT_LEARN_ITERATIONS;
-    }
+    if (settings.model == SD_MODEL_DICTIONARY)
+        settings = sd_pilot_settings();
     if (settings.learn_iterations == 0 && settings.patch_size == SD_SPECTRUM_SIDE)
         return TRUE;
     for (guint i = 0; i < windows->len; i++)
@@ -111,7 +112,19 @@ static gboolean find_dictionary(SdAnalysis *analysis, const SdImage *image, cons
     if (sd_sample_pilot(image, analysis, plan.side, plan.count, windows, job, error))
         analysis->dictionary =
             sd_dictionary_fit(windows, NULL, &preset->settings, NULL, job, error);
+    if (analysis->dictionary)
+        analysis->dictionary->pilot = sd_model_ref(analysis->transform);
     return analysis->dictionary != NULL;
+}
+
+static gboolean find_repeats(SdAnalysis *analysis, const SdImage *image, const SdJob *job,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
+    if (sd_sample_examples(image, analysis, windows, job, error))
+        analysis->repeats = sd_repeats_new(g_steal_pointer(&windows), analysis->dictionary,
+                                           sd_noise_variance(analysis->noise, 0, 0), job, error);
+    return analysis->repeats != NULL;
 }
 
 SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob *job,
@@ -132,6 +145,9 @@ SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob
     if (preset->settings.model == SD_MODEL_DICTIONARY &&
         !find_dictionary(analysis, image, job, error))
         return NULL;
+    if ((preset->settings.repeat_step > 0 || (preset->model && preset->model->motif_count > 0)) &&
+        !find_repeats(analysis, image, job, error))
+        return NULL;
 
     SdModel *model = analysis->dictionary ? analysis->dictionary : analysis->transform;
     analysis->model = model ? sd_model_ref(model) : sd_transform_dct(SD_SPECTRUM_SIDE);
@@ -151,6 +167,7 @@ static void clear_analysis(gpointer data)
     g_clear_pointer(&analysis->transform, sd_model_unref);
     g_clear_pointer(&analysis->dictionary, sd_model_unref);
     g_clear_pointer(&analysis->model, sd_model_unref);
+    g_clear_pointer(&analysis->repeats, sd_repeats_free);
     sd_preset_free(analysis->preset);
 }
 
@@ -159,10 +176,15 @@ void sd_analysis_unref(SdAnalysis *analysis)
     g_atomic_rc_box_release_full(analysis, clear_analysis);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a pilot has no pilot
 static gboolean same_model(const SdModel *a, const SdModel *b)
 {
-    return a == b || (a && b && a->kind == b->kind && a->size == b->size && a->count == b->count &&
-                      !memcmp(a->atoms, b->atoms, sizeof(float) * a->count * a->size * a->size));
+    return a == b ||
+           (a && b && a->kind == b->kind && a->size == b->size && a->count == b->count &&
+            !memcmp(a->atoms, b->atoms, sizeof(float) * a->count * a->size * a->size) &&
+            same_model(a->pilot, b->pilot) && a->motif_count == b->motif_count &&
+            (!a->motif_count ||
+             !memcmp(a->motifs, b->motifs, (gsize)a->motif_count * SD_MOTIF_SIDE * SD_MOTIF_SIDE)));
 }
 
 gboolean sd_analysis_serves(const SdAnalysis *analysis, const SdPreset *preset)

@@ -5,6 +5,7 @@
 #include "defects/stripes.h"
 #include "meter/meter.h"
 #include "pipeline/chain.h"
+#include "repeats/repeats.h"
 
 /* What is found afresh in every frame, whatever the preset brings. */
 typedef struct {
@@ -22,8 +23,12 @@ struct SdAnalysis {
     SdModel *transform;  /* NULL for the 8×8 DCT */
     SdModel *dictionary; /* NULL unless the model is one */
     SdModel *model;      /* what to show and save: one of those, or the DCT */
+    SdRepeats *repeats;  /* NULL unless they are pooled */
     SdPreset *preset;    /* that it was made for */
 };
+
+/* The settings that the transform beside a dictionary is learned with. It only makes the pilot. */
+SdSettings sd_pilot_settings(void);
 
 gboolean sd_image_check(const SdImage *image, GError **error);
 
@@ -42,12 +47,15 @@ SdNoise *sd_frame_measure_box(const SdFrame *frame, const SdImage *image, SdRect
 void sd_frame_clear(SdFrame *frame);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SdFrame, sd_frame_clear)
 
-/* Adds to `windows` the luma of a first denoising, in the `count` most detailed of many windows.
- * Needs only the analysis's frame, noise and transform. */
+/* Adds to `windows` the luma of a first denoising, and as a second plane the noisy luma, in the
+ * `count` most detailed of many windows. Needs only the analysis's frame, noise and transform. */
 gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int side, int count,
                          GPtrArray *windows, const SdJob *job, GError **error);
+/* The same for the store of repeats, which takes a small image whole. */
+gboolean sd_sample_examples(const SdImage *image, const SdAnalysis *analysis, GPtrArray *windows,
+                            const SdJob *job, GError **error);
 
-/* The chain that gives the result, or with `pilot_only` the luma of a quick first denoising. */
+/* The chain that gives the result, or with `pilot_only` the two planes of sd_sample_pilot(). */
 SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
                          const SdSettings *settings, gboolean pilot_only, GError **error);
 /* The chain of sd_map_noise(). */

@@ -41,6 +41,27 @@ static GPtrArray *sample_all(const SdImage *images, int count, const SdPreset *p
     return g_steal_pointer(&windows);
 }
 
+/* A dictionary to keep brings all that denoising would otherwise learn from each picture. */
+static SdModel *learn_dictionary(const GPtrArray *windows, const SdPreset *preset,
+                                 SdWatchFunc watch, const SdJob *job, GError **error)
+{
+    g_autoptr(SdModel) filters =
+        sd_dictionary_fit(windows, preset->model, &preset->settings, watch, job, error);
+    if (!filters)
+        return NULL;
+    /* A watcher may hold the learner's own. */
+    g_autoptr(SdModel) model = sd_model_new(filters->kind, filters->size, filters->count);
+    memcpy(model->atoms, filters->atoms, sizeof(float) * model->count * model->size * model->size);
+    model->cost = filters->cost;
+    model->measure = filters->measure;
+    const SdSettings settings = sd_pilot_settings();
+    const SdJob quiet = sd_job_quiet(job);
+    model->pilot = sd_transform_fit(windows, NULL, NULL, &settings, NULL, &quiet, error);
+    return model->pilot && sd_dictionary_keep_motifs(model, windows, error)
+               ? g_steal_pointer(&model)
+               : NULL;
+}
+
 SdModel *sd_learn(const SdImage *images, int count, const SdPreset *preset, SdWatchFunc watch,
                   const SdJob *job, GError **error)
 {
@@ -53,7 +74,7 @@ SdModel *sd_learn(const SdImage *images, int count, const SdPreset *preset, SdWa
                    dictionary ? sd_dictionary_plan(settings, TRUE) : TRANSFORM_PLAN, job, error);
     if (!windows)
         return NULL;
-    return dictionary ? sd_dictionary_fit(windows, preset->model, settings, watch, job, error)
+    return dictionary ? learn_dictionary(windows, preset, watch, job, error)
                       : sd_transform_fit(windows, NULL, preset->model, settings, watch, job, error);
 }
 

@@ -161,13 +161,11 @@ static gboolean copy_planes(G_GNUC_UNUSED const void *data, SdPlanes *const *in,
                             G_GNUC_UNUSED GError **error)
 {
     for (int plane = 0; plane < out->count; plane++)
-        sd_planes_copy(out, plane, in[0], plane);
+        if (plane < in[0]->count)
+            sd_planes_copy(out, plane, in[0], plane);
+        else
+            sd_planes_copy(out, plane, in[1], plane - in[0]->count);
     return TRUE;
-}
-
-static void add_copy(SdChain *chain, SdStage *from, int planes)
-{
-    sd_chain_add(chain, (SdStage){.planes = planes, .inputs = {{from, 0}}, .run = copy_planes});
 }
 
 static SdStage *add_readings(const Recipe *recipe, SdStage *prepared)
@@ -214,7 +212,7 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
     SdStage *source = sd_chain_source(chain);
     if (!pilot_only &&
         (analysis->noise->levels == 0 || sd_settings_change_nothing(settings, image->channels))) {
-        add_copy(chain, source, source->planes);
+        sd_chain_add(chain, (SdStage){0, source->planes, {{source}}, .run = copy_planes});
         return g_steal_pointer(&chain);
     }
 
@@ -222,13 +220,19 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
     const SdNoisyImage noisy = begin(&recipe);
     SdStage *finest = add_transform_passes(&recipe, &noisy, FALSE);
     if (pilot_only) {
-        add_copy(chain, finest, 1);
+        sd_chain_add(chain, (SdStage){0,
+                                      SD_EXAMPLE_PLANES,
+                                      {{finest, 0, 1}, {noisy.noisy, 0, 1}},
+                                      .run = copy_planes});
         return g_steal_pointer(&chain);
     }
     if (uses_cbpdn(&recipe))
         finest = add_cbpdn(&recipe, &noisy, finest, error);
     if (!finest)
         return NULL;
+    if (analysis->repeats)
+        finest = sd_chain_add(
+            chain, sd_repeats_stage(analysis->repeats, &noisy, finest, settings->repeat_step));
     SdStage *result = add_coarser_scales(&recipe, noisy, finest);
     if (settings->detail > 0)
         result = sd_chain_add(

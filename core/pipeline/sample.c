@@ -14,6 +14,9 @@ enum {
     /* Windows looked at for each that a dictionary learns from, and at most. */
     CANDIDATES_A_WINDOW = 4,
     MOST_CANDIDATES = 96,
+    /* The store of repeats holds this many windows of this side, or as many pixels in one. */
+    EXAMPLE_WINDOWS = 8,
+    EXAMPLE_SIDE = 256,
     /* Pixels that tell whether a layer is mostly transparent, and rows then searched. */
     PROBES = 36,
     SEARCHED_ROWS = 128,
@@ -191,7 +194,8 @@ gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int s
 
     const SdJob quiet = sd_job_quiet(job);
     for (guint i = 0; i < MIN(candidates->len, (guint)count); i++) {
-        SdPlanes *window = sd_planes_new(g_array_index(candidates, Candidate, i).rect, 1, error);
+        SdPlanes *window =
+            sd_planes_new(g_array_index(candidates, Candidate, i).rect, SD_EXAMPLE_PLANES, error);
         if (!window)
             return FALSE;
         g_ptr_array_add(windows, window);
@@ -199,4 +203,15 @@ gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int s
             return FALSE;
     }
     return TRUE;
+}
+
+gboolean sd_sample_examples(const SdImage *image, const SdAnalysis *analysis, GPtrArray *windows,
+                            const SdJob *job, GError **error)
+{
+    const int longest = MAX(image->width, image->height);
+    const gboolean whole =
+        longest <= G_MAXUINT16 && (gint64)image->width * image->height <=
+                                      (gint64)EXAMPLE_WINDOWS * EXAMPLE_SIDE * EXAMPLE_SIDE;
+    return sd_sample_pilot(image, analysis, whole ? longest : EXAMPLE_SIDE, EXAMPLE_WINDOWS,
+                           windows, job, error);
 }

@@ -10,6 +10,9 @@
 #define MAX_FILTER_SIZE 72
 #define MAX_FILTERS 256
 #define MAX_PATCH_SIZE 16
+/* Of the transform that a dictionary may bring. */
+#define PILOT_SIZE 8
+#define PILOT_AREA (PILOT_SIZE * PILOT_SIZE)
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* atoms are stored as they lie in memory */
 
@@ -31,10 +34,18 @@ static gsize atom_bytes(const SdModel *model)
     return sizeof(float) * model->count * model->size * model->size;
 }
 
+static gsize motif_bytes(const SdModel *model)
+{
+    return (gsize)model->motif_count * SD_MOTIF_SIDE * SD_MOTIF_SIDE;
+}
+
 static char *checksum(const SdModel *model)
 {
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)model->atoms,
-                                       atom_bytes(model));
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (const SdModel *part = model; part; part = part->pilot)
+        g_checksum_update(sum, (const guchar *)part->atoms, (gssize)atom_bytes(part));
+    g_checksum_update(sum, model->motifs, (gssize)motif_bytes(model));
+    return g_strdup(g_checksum_get_string(sum));
 }
 
 static char *read_text(GKeyFile *file, const char *key, GError **error)
@@ -83,6 +94,26 @@ static gboolean has_stated_norms(const SdModel *model)
     return model->kind == SD_MODEL_DICTIONARY || fabs(total - 1) <= tolerance;
 }
 
+/* The bytes of an optional key; none if it is missing. */
+static guchar *read_bytes(GKeyFile *file, const char *key, gsize *length)
+{
+    g_autofree char *text = g_key_file_get_value(file, SD_MODEL_GROUP, key, NULL);
+    return g_base64_decode(text ? text : "", length);
+}
+
+/* Whatever has the wrong length is left out, and the checksum then tells. */
+static void read_extras(GKeyFile *file, SdModel *dictionary)
+{
+    gsize length = 0;
+    g_autofree guchar *pilot = read_bytes(file, "pilot", &length);
+    if (length == sizeof(float) * PILOT_AREA * PILOT_AREA) {
+        dictionary->pilot = sd_model_new(SD_MODEL_TRANSFORM, PILOT_SIZE, PILOT_AREA);
+        memcpy(dictionary->pilot->atoms, pilot, length);
+    }
+    dictionary->motifs = read_bytes(file, "motifs", &length);
+    dictionary->motif_count = (int)MIN(length / SD_MOTIF_SIDE / SD_MOTIF_SIDE, SD_MOST_MOTIFS);
+}
+
 static gboolean read_atoms(GKeyFile *file, SdModel *model, GError **error)
 {
     g_autofree char *text = read_text(file, "atoms", error);
@@ -95,19 +126,21 @@ static gboolean read_atoms(GKeyFile *file, SdModel *model, GError **error)
         return SD_FAIL(error, SD_ERROR_INVALID,
                        _("The model is damaged: its atoms do not match its size and count"));
     memcpy(model->atoms, bytes, length);
+    if (model->kind == SD_MODEL_DICTIONARY)
+        read_extras(file, model);
     g_autofree char *actual = checksum(model);
     if (g_ascii_strcasecmp(actual, stated) != 0)
         return SD_FAIL(error, SD_ERROR_INVALID,
                        _("The model is damaged: its atoms do not match its checksum"));
-    return has_stated_norms(model) ||
+    return (has_stated_norms(model) && (!model->pilot || has_stated_norms(model->pilot))) ||
            SD_FAIL(error, SD_ERROR_INVALID,
                    _("The model is damaged: its atoms are not finite and normalised"));
 }
 
 SdModel *sd_model_read(GKeyFile *file, GError **error)
 {
-    static const char *const keys[] = {"version", "kind",  "size",   "count", "cost",
-                                       "measure", "atoms", "sha256", NULL};
+    static const char *const keys[] = {"version", "kind",  "size",   "count",  "cost", "measure",
+                                       "atoms",   "pilot", "motifs", "sha256", NULL};
     double kind = 0;
     double size = 0;
     double count = 0;
@@ -146,6 +179,12 @@ void sd_model_write(const SdModel *model, GKeyFile *file)
     write_taking(file, "cost", format_figure(model->cost));
     write_taking(file, "measure", format_figure(model->measure));
     write_taking(file, "atoms", g_base64_encode((const guchar *)model->atoms, atom_bytes(model)));
+    if (model->pilot)
+        write_taking(
+            file, "pilot",
+            g_base64_encode((const guchar *)model->pilot->atoms, atom_bytes(model->pilot)));
+    if (model->motif_count > 0)
+        write_taking(file, "motifs", g_base64_encode(model->motifs, motif_bytes(model)));
     write_taking(file, "sha256", checksum(model));
 }
 

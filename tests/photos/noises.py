@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFont
 
 COLOUR_PHOTOS = ("astronaut", "chelsea", "coffee")
 
@@ -12,6 +12,10 @@ COLOUR_PHOTOS = ("astronaut", "chelsea", "coffee")
 def photo(name):
     with Image.open(Path(__file__).with_name(f"{name}.png")) as image:
         return np.atleast_3d(np.asarray(image)).astype(float)
+
+
+def font(size):
+    return ImageFont.truetype("DejaVuSans.ttf", size)
 
 
 def to_bytes(values):

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from noises import COLOUR_PHOTOS, blur, gaussian, grey, jpeg, photo, psnr, to_bytes
-from PIL import Image, ImageDraw, ImageFont
+from noises import COLOUR_PHOTOS, blur, font, gaussian, grey, jpeg, photo, psnr, to_bytes
+from PIL import Image, ImageDraw
 
 SIDE = 256
 
@@ -19,7 +19,7 @@ def text():
     page = Image.new("L", (SIDE, SIDE), 255)
     line = "Item 3.14, size 0.5; it is 12:45. Jinx, quiz, pi. " * 3
     for row in range(SIDE // 14):
-        ImageDraw.Draw(page).text((2, 14 * row), line[2 * row :], 0, ImageFont.load_default())
+        ImageDraw.Draw(page).text((2, 14 * row), line[2 * row :], 0, font(11))
     return np.atleast_3d(np.asarray(page)).astype(float)
 
 

@@ -1,0 +1,2 @@
+core_sources += files('index.c')
+kernel_sources += files('pooling.c')

@@ -1,0 +1,275 @@
+/* Estimates each patch from the examples most like it.
+ *
+ * With D the differences between their pilots and the patch's own, means aside, the weights a that
+ * sum to 1 and minimise the expected error ‖Da‖² + nσ²‖a‖² are proportional to (DᵀD + nσ²I)⁻¹1. The
+ * same weights then mix the noisy examples. */
+#include "repeats/index.h"
+#include "transform/nearest.h"
+#include "transform/refine.h"
+
+#include <math.h>
+
+enum {
+    GROUP = 32
+};
+G_STATIC_ASSERT(PATCH_AREA % SD_MAX_LANES == 0 && BRANCHES <= SD_PLACE_RUN);
+
+/* A patch is not pooled unless a few examples lie within this many times the noise's variance. */
+static const int FEW = 4;
+static const float FARTHEST = 1.5f;
+/* The ridge, against the noise's variance: for a noisy example, and for a model's motif. */
+static const float NOISY_RIDGE = 0.8f, MOTIF_RIDGE = 0.3f;
+/* A patch with this much more roughness than noise has nothing to gain, and overflows nothing. */
+static const float MOST_ROUGHNESS = 1e4f;
+
+static float roughness(const float *corner, int stride)
+{
+    Vec sum = {0};
+    for (int x = 0; x < PATCH_SIDE - 1; x += LANES) {
+        Vec part = {0};
+        UNROLL
+        for (int y = 0; y < PATCH_SIDE - 1; y++) {
+            const float *at = corner + y * stride + x;
+            const Vec across = vec_load(at + 1) - vec_load(at),
+                      down = vec_load(at + stride) - vec_load(at);
+            part += across * across + down * down;
+        }
+        sum += vec_select((IntVec){LANE_NUMBERS} + x < PATCH_SIDE - 1, part, (Vec){0});
+    }
+    return vec_sum(sum) / (2 * (PATCH_SIDE - 1) * (PATCH_SIDE - 1));
+}
+
+static void project(const SdRepeats *repeats, const float *corner, int stride, float point[AXES])
+{
+    /* Four sums for each vector keep the multipliers busy. */
+    Vec sums[4][AXES / LANES] = {0};
+    for (int y = 0; y < PATCH_SIDE; y++) {
+        UNROLL
+        for (int x = 0; x < PATCH_SIDE; x++) {
+            UNROLL
+            for (int i = 0; i < AXES / LANES; i++)
+                sums[x % 4][i] += corner[y * stride + x] *
+                                  vec_load(repeats->axes[y * PATCH_SIDE + x] + i * LANES);
+        }
+    }
+    for (int i = 0; i < AXES / LANES; i++)
+        vec_store(point + i * LANES, (sums[0][i] + sums[1][i]) + (sums[2][i] + sums[3][i]));
+}
+
+/* Writes a key for each point, up to a whole run of places. */
+INLINE void make_keys(const Points *points, const float point[AXES], float *keys, Vec *low,
+                      Vec *high)
+{
+    *low = vec_fill(FLT_MAX);
+    *high = (Vec){0};
+    for (int first = 0; first < points->count; first += 2 * LANES) {
+        Vec distances[4] = {0};
+#pragma GCC unroll 32
+        for (int i = 0; i < 2 * AXES; i++) {
+            const Vec difference =
+                vec_load(sd_maps_row(points->axes, i / 2) + first + i % 2 * LANES) - point[i / 2];
+            distances[i % 4] += difference * difference;
+        }
+        UNROLL
+        for (int i = 0; i < 2; i++) {
+            const IntVec places = (IntVec){LANE_NUMBERS} + first + i * LANES;
+            store_keys(distances[i] + distances[i + 2], places, places < points->count,
+                       keys + first + i * LANES, low, high);
+        }
+    }
+}
+
+static int nearest(const Points *points, const float point[AXES])
+{
+    float keys[BRANCHES] ALIGNED;
+    Vec low, high;
+    make_keys(points, point, keys, &low, &high);
+    return lowest_key(low).bits & INDEX_MASK;
+}
+
+/* Copies a patch, less its mean. */
+INLINE void take_patch(const float *corner, int stride, float patch[PATCH_AREA])
+{
+    UNROLL
+    for (int y = 0; y < PATCH_SIDE; y++)
+        memcpy(patch + y * PATCH_SIDE, corner + y * stride, sizeof(float) * PATCH_SIDE);
+    Vec sum = {0};
+    UNROLL
+    for (int i = 0; i < PATCH_AREA; i += LANES)
+        sum += vec_load(patch + i);
+    const float mean = vec_sum(sum) / PATCH_AREA;
+    UNROLL
+    for (int i = 0; i < PATCH_AREA; i += LANES)
+        vec_store(patch + i, vec_load(patch + i) - mean);
+}
+
+/* The examples nearest to a patch, but for the patch itself, whose noise is no news. */
+static gboolean find_examples(const SdRepeats *repeats, const float *pilot, const float *noisy,
+                              int stride, float variance, Example examples[GROUP])
+{
+    float point[AXES], keys[MOST_IN_LEAF] ALIGNED;
+    project(repeats, pilot, stride, point);
+    const int branch = nearest(&repeats->branches, point);
+    const Leaf *leaf = &repeats->leaves[branch][nearest(&repeats->twigs[branch], point)];
+    if (leaf->points.count <= GROUP)
+        return FALSE;
+    Vec low, high;
+    int places[SHORTLIST];
+    make_keys(&leaf->points, point, keys, &low, &high);
+    rank_keys(keys, sd_round_up(leaf->points.count, LANES), low, high, GROUP + 1, places);
+    if (keys[places[FEW]] > FARTHEST * PATCH_AREA * variance)
+        return FALSE;
+    for (int i = 0, taken = 0; taken < GROUP; i++) {
+        int own_stride;
+        const float *other =
+            sd_example_at(repeats, leaf->examples[places[i]], SD_EXAMPLE_NOISY, &own_stride);
+        if (i > taken || memcmp(other, noisy, sizeof(float) * PATCH_SIDE) != 0)
+            examples[taken++] = leaf->examples[places[i]];
+    }
+    return TRUE;
+}
+
+/* `ridges` are the examples' σ². Returns the expected squared error in a pixel. */
+static float find_weights(const float differences[GROUP][PATCH_AREA], const float ridges[GROUP],
+                          float weights[GROUP])
+{
+    float block[PATCH_AREA * GROUP] ALIGNED, gram[GROUP * GROUP] ALIGNED;
+    for (int pixel = 0; pixel < PATCH_AREA; pixel += LANES)
+        for (int lane = 0; lane < GROUP; lane += LANES) {
+            Vec square[LANES];
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                square[i] = vec_load(differences[lane + i] + pixel);
+            vec_transpose(square);
+            UNROLL
+            for (int i = 0; i < LANES; i++)
+                vec_store(block + (pixel + i) * GROUP + lane, square[i]);
+        }
+    block_multiply(gram, GROUP, block, 1, GROUP, block, GROUP, NULL, PATCH_AREA);
+    float trace = 0;
+    for (int i = 0; i < GROUP; i++)
+        trace += gram[i * GROUP + i];
+    /* The second term keeps the condition within single precision. */
+    for (int i = 0; i < GROUP; i++)
+        gram[i * GROUP + i] += PATCH_AREA * ridges[i] + 1e-5f * trace;
+    invert(gram, GROUP);
+
+    Vec sums[GROUP / LANES] = {0}, total = {0};
+    for (int i = 0; i < GROUP * GROUP; i += LANES)
+        sums[i % GROUP / LANES] += vec_load(gram + i);
+    for (int i = 0; i < GROUP / LANES; i++)
+        total += sums[i];
+    const float error = 1 / vec_sum(total);
+    for (int i = 0; i < GROUP / LANES; i++)
+        vec_store(weights + i * LANES, sums[i] * error);
+    return error / PATCH_AREA;
+}
+
+/* The weight that a change deserves, against 1 for the pilot as it is. Its logarithm is a linear
+ * fit, on pages and buildings under several kinds of noise, to these four:
+ * - support: how far what the pilot removed bears the change out. The patch's own noise had no part
+ *   in the change, so this is what keeps a rare letter from turning into a common one.
+ * - the expected error of the pooled patch, its roughness, and the energy that the pilot removed,
+ *   each against the noise's variance. */
+static float weigh_change(const float *change, const float *removed, float error, float rough,
+                          float variance)
+{
+    Vec along = {0}, moved = {0}, energy = {0};
+    for (int pixel = 0; pixel < PATCH_AREA; pixel += LANES) {
+        along += vec_load(removed + pixel) * vec_load(change + pixel);
+        moved += vec_load(change + pixel) * vec_load(change + pixel);
+        energy += vec_load(removed + pixel) * vec_load(removed + pixel);
+    }
+    const float support = CLAMP(vec_sum(along) / (vec_sum(moved) + 1e-30f), -1, 1.5f);
+    const float residual = MAX(vec_sum(energy) / (PATCH_AREA * variance), 0.1f);
+    const float logarithm = -1 + 7.8f * support - 3.8f * logf(error / variance) +
+                            3.5f * logf(rough / (1 + rough)) - 1.8f * logf(residual);
+    return expf(MIN(logarithm, 8));
+}
+
+/* A patch less its mean, and less `own`. */
+INLINE void take_difference(const float *corner, int stride, const float *own, float *difference)
+{
+    take_patch(corner, stride, difference);
+    UNROLL
+    for (int pixel = 0; pixel < PATCH_AREA; pixel += LANES)
+        vec_store(difference + pixel, vec_load(difference + pixel) - vec_load(own + pixel));
+}
+
+/* Adds the pooled change to one patch of the pilot to `change`, and returns its weight. */
+static float pool_patch(const SdRepeats *repeats, const float *pilot, const float *noisy,
+                        int stride, float variance, float change[PATCH_AREA])
+{
+    const float rough = roughness(pilot, stride) / variance;
+    Example examples[GROUP];
+    if (rough < LEAST_ROUGHNESS || rough > MOST_ROUGHNESS || repeats->branches.count == 0 ||
+        !find_examples(repeats, pilot, noisy, stride, variance, examples))
+        return 0;
+    float own[PATCH_AREA] ALIGNED, differences[GROUP][PATCH_AREA] ALIGNED;
+    float ridges[GROUP], weights[GROUP] ALIGNED, scratch[PATCH_AREA] ALIGNED;
+    int example_stride;
+    take_patch(pilot, stride, own);
+    for (int i = 0; i < GROUP; i++) {
+        const float *corner =
+            sd_example_at(repeats, examples[i], SD_EXAMPLE_PILOT, &example_stride);
+        take_difference(corner, example_stride, own, differences[i]);
+        ridges[i] =
+            variance * (examples[i].window < repeats->noisy_windows ? NOISY_RIDGE : MOTIF_RIDGE);
+    }
+    const float error = find_weights(differences, ridges, weights);
+
+    for (int i = 0; i < GROUP; i++) {
+        const float *corner =
+            sd_example_at(repeats, examples[i], SD_EXAMPLE_NOISY, &example_stride);
+        take_difference(corner, example_stride, own, scratch);
+        for (int pixel = 0; pixel < PATCH_AREA; pixel += LANES)
+            vec_store(change + pixel,
+                      vec_load(change + pixel) + weights[i] * vec_load(scratch + pixel));
+    }
+    take_difference(noisy, stride, own, scratch);
+    return weigh_change(change, scratch, error, rough, variance);
+}
+
+/* The patches lie on a grid fixed to the image, and are added in raster order. */
+static gboolean pool(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
+{
+    const SdPooling *pooling = data;
+    const SdPlanes *pilot = in[POOLING_PILOT];
+    const SdRect area = pilot->rect, rect = out->rect;
+    g_autoptr(SdPlanes) sums = sd_planes_new(area, 2, error);
+    if (!sums)
+        return FALSE;
+    sd_planes_zero(sums);
+    float taper[PATCH_SIDE];
+    for (int i = 0; i < PATCH_SIDE; i++)
+        taper[i] = sinf((float)G_PI * ((float)i + 0.5f) / PATCH_SIDE);
+
+    const int step = pooling->step;
+    for (int y = -step * sd_floor_divide(-area.y, step); y < rect.y + rect.height; y += step)
+        for (int x = -step * sd_floor_divide(-area.x, step); x < rect.x + rect.width; x += step) {
+            const float gain = sd_gain_at(in[POOLING_GAIN], pooling->gain_shift, 0,
+                                          x + PATCH_SIDE / 2, y + PATCH_SIDE / 2);
+            float change[PATCH_AREA] ALIGNED = {0};
+            const float weight = pool_patch(pooling->repeats, sd_planes_at(pilot, 0, x, y),
+                                            sd_planes_at(in[POOLING_NOISY], 0, x, y), pilot->stride,
+                                            gain * pooling->variance, change);
+            for (int row = 0; row < PATCH_SIDE; row++) {
+                float *restrict changes = sd_planes_at(sums, 0, x, y + row);
+                float *restrict totals = sd_planes_at(sums, 1, x, y + row);
+                for (int i = 0; i < PATCH_SIDE; i++) {
+                    changes[i] += taper[row] * taper[i] * weight * change[row * PATCH_SIDE + i];
+                    totals[i] += taper[row] * taper[i] * (1 + weight);
+                }
+            }
+        }
+
+    for (int plane = 0; plane < out->count; plane++)
+        sd_planes_copy(out, plane, pilot, plane);
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++)
+            *sd_planes_at(out, 0, x, y) +=
+                *sd_planes_at(sums, 0, x, y) / *sd_planes_at(sums, 1, x, y);
+    return TRUE;
+}
+
+SD_DEFINE_KERNELS(SdRepeatKernels, sd_repeat_kernels) = {roughness, project, nearest, pool};
