@@ -126,7 +126,9 @@ class Gaussian:
             return floats(values * (sigma / float(values.std())))
 
         channels = scene.shape[2]
-        noise = field(self.sigma, self.size, channels) * floats(self.channel_gains[:channels]).ravel()
+        noise = (
+            field(self.sigma, self.size, channels) * floats(self.channel_gains[:channels]).ravel()
+        )
         if self.chroma_only:
             noise = noise - luma(noise)
         if self.common_sigma:
@@ -155,7 +157,7 @@ class Photons:
 
 @dataclass(frozen=True)
 class Smoothing:
-    """A camera's own noise reduction in luma. It takes most from flat areas, and little at edges."""
+    """A camera's own noise reduction in luma. It takes most from flat areas."""
 
     radius: float
     threshold: float  # in standard deviations of the noise

@@ -29,7 +29,9 @@ LETTERS = np.array(list(3 * string.ascii_lowercase + string.ascii_uppercase + 2 
 @cache
 def font(face: int, size: int) -> ImageFont.FreeTypeFont:
     name = ("Sans", "Serif", "SansMono", "Sans-Bold", "Serif-Bold")[face]
-    return ImageFont.truetype(FONTS / f"DejaVu{name}.ttf", size, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(
+        FONTS / f"DejaVu{name}.ttf", size, layout_engine=ImageFont.Layout.BASIC
+    )
 
 
 def any_colour(random: Random) -> Values:
@@ -88,7 +90,9 @@ def diagram(random: Random, side: int) -> Values:
         along = ((columns - x) * np.cos(angle) + (rows - y) * np.sin(angle))[..., None]
         paint = any_colour(random) + along * random.choice([0, 0.3]) * normal(random, (3,))
         if random.random() < 0.3:
-            paint = paint + random.uniform(0, 0.2) * np.sin(along * side / log_uniform(random, 0.6, 6))
+            paint = paint + random.uniform(0, 0.2) * np.sin(
+                along * side / log_uniform(random, 0.6, 6)
+            )
         reach = np.hypot if random.random() < 0.5 else np.maximum
         inside = reach(np.abs(columns - x), np.abs(rows - y)) < random.uniform(0.05, 0.5)
         picture[inside] = paint[inside]
@@ -107,9 +111,13 @@ def litter(random: Random, side: int) -> Values:
     shades = random.normal(0, log_uniform(random, 10, 60), (count, 1))
     tints = random.normal(0, random.uniform(0, 0.3), (count, 3)) * shades.std()
     colours = np.clip(random.uniform(40, 200, 3) + shades + tints, 0, 255).tolist()
-    for length, colour, (x, y, turn) in zip(lengths, colours, random.random((count, 3)), strict=True):
+    for length, colour, (x, y, turn) in zip(
+        lengths, colours, random.random((count, 3)), strict=True
+    ):
         axes = round(length), round(length / slenderness)
-        cv2.ellipse(canvas, (int(2 * side * x), int(2 * side * y)), axes, 180 * turn, 0, 360, colour, -1)
+        cv2.ellipse(
+            canvas, (int(2 * side * x), int(2 * side * y)), axes, 180 * turn, 0, 360, colour, -1
+        )
     picture = block_means(from_bytes(canvas), 2)
     shading = blur(normal(random, (side, side, 1)), random.uniform(1.5, 4))
     picture = floats(picture * (1 + random.uniform(0, 0.2) * shading / shading.std()))
@@ -124,14 +132,18 @@ def lights(random: Random, side: int) -> Values:
     profiles = np.exp(-0.5 * ((np.arange(side) - centres) / width) ** 2).astype(np.float32)
     profiles[profiles < 1e-4] = 0
     heights = np.minimum(log_uniform(random, 0.03, 0.7) / random.uniform(0.001, 1, count) ** 0.6, 5)
-    tints = random.random((random.choice([1, count]), 3)) ** 3 if tinted else random.uniform(0.7, 1, (count, 3))
+    tints = (
+        random.random((random.choice([1, count]), 3)) ** 3
+        if tinted
+        else random.uniform(0.7, 1, (count, 3))
+    )
     colours = (heights[:, None] * tints / tints.max(axis=1, keepdims=True)).astype(np.float32)
     return floats(np.dstack([profiles[:, 0].T * colour @ profiles[:, 1] for colour in colours.T]))
 
 
 def night_sky(random: Random, side: int) -> Values:
     glow = floats(random.uniform(0, 0.25) * random.uniform(0.6, 1, 3)).ravel()
-    return np.clip(glow + lights(random, side), 0, 1)
+    return floats(np.clip(glow + lights(random, side), 0, 1))
 
 
 def specimen(random: Random, side: int) -> Values:
@@ -149,7 +161,9 @@ def specimen(random: Random, side: int) -> Values:
 
 def screened(random: Random, photo: Values) -> Values:
     """A photo printed as a halftone, or on woven cloth."""
-    rows, columns = np.indices(photo.shape[:2], np.float32) * (2 * np.pi / log_uniform(random, 2.8, 12))
+    rows, columns = np.indices(photo.shape[:2], np.float32) * (
+        2 * np.pi / log_uniform(random, 2.8, 12)
+    )
 
     def screen() -> Values:
         turn = random.choice([0, np.pi / 4, random.uniform(0, np.pi)])

@@ -170,10 +170,16 @@ def any_kind(random: Random) -> Kind:
     return with_processing(random, kind, 0.6) if random.random() < 0.85 else kind
 
 
-def any_subject(random: Random, photos: list[Photo], kind: Kind, side: int, pages: bool = True) -> Values:
+def any_subject(
+    random: Random, photos: list[Photo], kind: Kind, side: int, pages: bool = True
+) -> Values:
     """A scene that suits the medium."""
     if isinstance(kind.medium, Photons):
-        values = drawings.specimen(random, side) if random.random() < 0.3 else scene(random, photos, side, 0.3, pages)
+        values = (
+            drawings.specimen(random, side)
+            if random.random() < 0.3
+            else scene(random, photos, side, 0.3, pages)
+        )
         values = luma(values) if random.random() < 0.7 else values
         values = blur(floats(values.clip(0) ** random.uniform(1, 3.5)), random.uniform(0, 1.5))
         if values.shape[2] == 3 and random.random() < 0.5:
@@ -221,10 +227,20 @@ def made_uneven(random: Random, photos: list[Photo], shot: Shot) -> Shot:
     elif choice < 0.7:
         other = Shot(*[blur(shot.noisy, log_uniform(random, 1.5, 8))] * 2)
     elif choice < 0.8:
-        other = Shot(*[floats(np.full(3, random.choice([0, 1, random.random()])) + 0 * in_colour(noise))] * 2)
+        other = Shot(
+            *[floats(np.full(3, random.choice([0, 1, random.random()])) + 0 * in_colour(noise))] * 2
+        )
     else:
-        inset = scene(random, photos, side, 0.3, True) if random.random() < 0.5 else drawings.document(random, side)
-        other = Shot(inset, inset) if random.random() < 0.75 else any_grain(random).expose(inset, random)
+        inset = (
+            scene(random, photos, side, 0.3, True)
+            if random.random() < 0.5
+            else drawings.document(random, side)
+        )
+        other = (
+            Shot(inset, inset)
+            if random.random() < 0.75
+            else any_grain(random).expose(inset, random)
+        )
     if channels == 1:
         other = Shot(*map(luma, other))
     region = blur(any_region(random, side), random.choice([0, 0, 3]))

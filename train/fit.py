@@ -35,7 +35,9 @@ def make_set(maker: Maker, count: int, seed: int, file: Path) -> Batch:
         with multiprocessing.get_context("fork").Pool() as pool:
             for chunk in pool.imap(make_chunk, [(seed, i) for i in range(count // CHUNK)]):
                 for key, values in chunk.items():
-                    rows.setdefault(key, (bytearray(), values.shape[1:]))[0].extend(values.tobytes())
+                    rows.setdefault(key, (bytearray(), values.shape[1:]))[0].extend(
+                        values.tobytes()
+                    )
         tensors = {
             key: torch.frombuffer(data, dtype=torch.float16).view(-1, *shape)
             for key, (data, shape) in rows.items()
@@ -96,6 +98,10 @@ def muon_step(matrix: Tensor, velocity: Tensor, rate: float) -> None:
     # A Newton–Schulz iteration takes every singular value near 1.
     for _ in range(4):
         square = step @ step.T
-        step = torch.addmm(step, square.addmm(square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445)
+        step = torch.addmm(
+            step, square.addmm(square, square, beta=-4.775, alpha=2.0315), step, beta=3.4445
+        )
     size = 0.2 * max(step.shape) ** 0.5
-    matrix.mul_(1 - 0.03 * rate).sub_((step.T if tall else step).reshape(matrix.shape), alpha=rate * size)
+    matrix.mul_(1 - 0.03 * rate).sub_(
+        (step.T if tall else step).reshape(matrix.shape), alpha=rate * size
+    )

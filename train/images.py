@@ -1,4 +1,4 @@
-"""Pictures as arrays of rows × columns × channels, where white is 1, and plain operations on them."""
+"""Pictures as arrays of rows × columns × channels, where white is 1, and plain operations."""
 
 import cv2
 import numpy as np

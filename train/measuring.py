@@ -10,6 +10,7 @@ from torch.nn import functional
 from train import targets, weights
 from train.examples import Example, any_example
 from train.fit import Batch, fit, make_set
+from train.images import LEVEL
 from train.meter import Meter, Verdict
 from train.photos import Photo
 
@@ -48,7 +49,9 @@ def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
         functional.smooth_l1_loss(verdict.variance, truth, reduction="none", beta=0.25),
     )
     # The spectra of a picture with next to no noise do not matter.
-    noisiness = truth[..., 0].flatten(1).logsumexp(1) - np.log(truth[0, ..., 0].numel() * targets.FLOOR)
+    noisiness = truth[..., 0].flatten(1).logsumexp(1) - np.log(
+        truth[0, ..., 0].numel() * targets.FLOOR
+    )
     matters = (noisiness / 3).clamp(0.05, 1)
     shapes = functional.smooth_l1_loss(verdict.shapes, batch["shapes"], reduction="none", beta=0.2)
     shapes = shapes[..., 1:].mean((2, 3)) @ torch.tensor([0.6, 0.27, 0.13])
@@ -57,8 +60,8 @@ def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
     (low, high), (height, peak) = verdict.clipped_sigma.T[..., None], verdict.lift.T[..., None]
     shifts = clipping_bias(tones - floor, low) - clipping_bias(ceiling - tones, high)
     shifts = shifts - 4 * height * peak * tones.clamp(min=0) / (tones.clamp(min=0) + peak) ** 2
-    before = batch["shifts"].square().mean(1) + targets.LEVEL**2
-    after = (batch["shifts"] - shifts).square().mean(1) + targets.LEVEL**2
+    before = batch["shifts"].square().mean(1) + LEVEL**2
+    after = (batch["shifts"] - shifts).square().mean(1) + LEVEL**2
     return {
         "variance": (errors @ LEVEL_WEIGHTS).mean(),
         "contrast": 0.06 * functional.smooth_l1_loss(verdict.contrast, batch["contrast"]),

@@ -1,8 +1,8 @@
 """Teaches the policy which thresholds the denoiser does best with.
 
-The true variance is not the best threshold: smooth pictures and correlated noise want more, and busy
-pictures less. So each example is denoised by the core at several strengths, and the policy learns
-from the errors, block by block and band by band.
+The true variance is not the best threshold: smooth pictures and correlated noise want more, and
+busy pictures less. So each example is denoised by the core at several strengths, and the policy
+learns from the errors, block by block and band by band.
 """
 
 from pathlib import Path
@@ -24,8 +24,8 @@ FACTORS = np.array([0.62, 0.92, 1.36, 2.0], np.float32)
 BANDS = np.eye(3, dtype=np.float32)[np.digitize(np.hypot(*np.indices((8, 8))).ravel(), [2.1, 4.6])]
 # Errors under this do not show.
 LEAST_ERROR = (0.6 * LEVEL) ** 2
-# The weight of each place's own relative error, beside the whole picture's. The eye sees a ripple in
-# a smooth area that would be nothing among detail.
+# The weight of each place's own relative error, beside the whole picture's. The eye sees a ripple
+# in a smooth area that would be nothing among detail.
 LOCAL_WEIGHT = 0.35
 # Where nothing is gained, the policy stays near 1.
 RESTRAINT = 0.004
@@ -53,7 +53,9 @@ def interpolate(errors: Tensor, logarithms: Tensor) -> Tensor:
     known = torch.from_numpy(FACTORS).log()
     cubic = errors @ torch.linalg.pinv(torch.vander(known, 4)).T
     at = logarithms.clamp(known[0], known[-1])
-    return (((cubic[..., 0] * at + cubic[..., 1]) * at + cubic[..., 2]) * at + cubic[..., 3] - 12).exp()
+    return (
+        ((cubic[..., 0] * at + cubic[..., 1]) * at + cubic[..., 2]) * at + cubic[..., 3] - 12
+    ).exp()
 
 
 def train(meter: Meter, photos: list[Photo], folder: Path, count: int, steps: int) -> None:
@@ -62,13 +64,21 @@ def train(meter: Meter, photos: list[Photo], folder: Path, count: int, steps: in
     with torch.no_grad():
         parts = torch.arange(len(examples["errors"])).split(100)
         verdicts = (measuring.judge(meter, take(examples, rows)) for rows in parts)
-        pictures, places = zip(*((each.picture, each.local.half()) for each in verdicts), strict=True)
-    seen = {"picture": torch.cat(pictures), "local": torch.cat(places), "errors": examples["errors"]}
+        pictures, places = zip(
+            *((each.picture, each.local.half()) for each in verdicts), strict=True
+        )
+    seen = {
+        "picture": torch.cat(pictures),
+        "local": torch.cat(places),
+        "errors": examples["errors"],
+    }
 
     def loss(errors: Tensor) -> Tensor:
         blocks = errors.sum((3, 4))[..., None] + LEAST_ERROR
         cells = on_planes(blocks, torch.nn.AvgPool2d(4))
-        return (1 - LOCAL_WEIGHT) * blocks.mean((1, 2)).log().mean() + LOCAL_WEIGHT * cells.log().mean()
+        return (1 - LOCAL_WEIGHT) * blocks.mean(
+            (1, 2)
+        ).log().mean() + LOCAL_WEIGHT * cells.log().mean()
 
     def losses(batch: Batch) -> dict[str, Tensor]:
         bands, local = meter.policy(batch["picture"], batch["local"])

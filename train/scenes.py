@@ -45,7 +45,7 @@ def photograph(random: Random, photos: list[Photo], side: int, soft_share: float
         pixels = np.vstack([np.hstack(parts[:2]), np.hstack(parts[2:])])[:needed, :needed]
     if random.random() < 0.3:
         pixels = pixels[..., random.permutation(3)]
-    values = from_bytes(np.rot90(pixels, random.integers(4)))
+    values = from_bytes(np.rot90(pixels, int(random.integers(4))))
     if needed != side:
         values = floats(cv2.resize(values, (side, side), interpolation=cv2.INTER_CUBIC))
     if random.random() < 0.25:

@@ -45,9 +45,11 @@ def with_impulses(random: Random, values: Values) -> Values:
     share = log_uniform(random, 0.005, 0.2) if dense else log_uniform(random, 3e-4, 5e-3)
     channels = values.shape[2] if random.random() < 0.3 else 1
     clustered = not dense and random.random() < 0.6
-    places = np.dstack([any_places(random, side, share / channels, clustered) for _ in range(channels)])
+    places = np.dstack(
+        [any_places(random, side, share / channels, clustered) for _ in range(channels)]
+    )
     # The pixels of a cluster mostly share their fate.
-    draws = random.random(places.shape)
+    draws = floats(random.random(places.shape))
     if clustered and channels == 1:
         draws = floats(draws.ravel()[cv2.connectedComponents(places.astype(np.uint8))[1]])
     choice = random.random()
@@ -75,7 +77,9 @@ def any_rows(random: Random, photos: list[Photo]) -> dict[str, np.ndarray]:
     kind = replace(any_kind(random), scale=1)
     # On a page a lone dot may be a full stop, so none there counts as a fault.
     page, seed = random.random() < 0.15, random.integers(1 << 60)
-    subject = drawings.document(random, SIDE) if page else pointed_subject(random, photos, kind, SIDE)
+    subject = (
+        drawings.document(random, SIDE) if page else pointed_subject(random, photos, kind, SIDE)
+    )
     if page and not isinstance(kind.medium, Sensor) and random.random() < 0.6:
         subject = luma(subject)
 
@@ -85,7 +89,9 @@ def any_rows(random: Random, photos: list[Photo]) -> dict[str, np.ndarray]:
     sound = faulty = shoot(kind)
     choice = 1 if page else random.random()
     if choice < 0.25 and isinstance(kind.medium, Sensor):
-        faulty = shoot(replace(kind, medium=replace(kind.medium, faults=sensor_faults(random, SIDE))))
+        faulty = shoot(
+            replace(kind, medium=replace(kind.medium, faults=sensor_faults(random, SIDE)))
+        )
     elif choice < 0.45:
         faulty = with_impulses(random, sound)
         kind = kind if random.random() < 0.3 else replace(kind, jpeg=None)

@@ -50,7 +50,7 @@ def variances(planes: Values) -> Values:
     for level in range(1, LEVELS):
         coarse = block_variances(block_means(inner, 1 << level))
         maps.append(cv2.resize(coarse, maps[0].shape[1::-1], interpolation=cv2.INTER_LINEAR))
-    pairs = [mix(floats(each), [[1, 0, 0], [0, 0.5, 0.5]]) for each in maps]
+    pairs = [mix(floats(each), np.array([[1, 0, 0], [0, 0.5, 0.5]])) for each in maps]
     return np.dstack(pairs).transpose(2, 0, 1)
 
 

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ FOLDER = Path(__file__).parent.parent / "core/network"
 # The core works on this many outputs at a time.
 RUN = 8
 
-Layer = nn.Linear | nn.Conv2d
+Layer: TypeAlias = nn.Linear | nn.Conv2d
 
 
 def write(name: str, layers: Iterable[Layer]) -> None:

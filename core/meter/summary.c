@@ -18,8 +18,6 @@ static const float GAIN_WIDTH = 1.2f;
 /* The network's spectra are off by about this much, in their logarithms. */
 static const float SHAPE_ERROR = 0.06f;
 static const float MOST_TILT = 0.8f;
-/* One more scale is denoised where luma's spectrum at the second is this peaked. */
-static const float VERY_COARSE = 4;
 
 static float total_variance(const SdPlanes *readings, int channels, int x, int y)
 {
@@ -131,7 +129,7 @@ static void set_spectra(const SdMeasurement *measurement, const SdMeterVerdict *
                                                 (plane ? (means[1] + means[2]) / 2 : means[0]);
     }
     /* Past the meter's scales, noise is as dense as at the lowest frequencies that it saw. */
-    noise->levels = LEVELS + (sd_spectrum_peakedness(&noise->spectra[1][0]) > VERY_COARSE);
+    noise->levels = LEVELS;
     for (int level = SD_METER_LEVELS; level < noise->levels; level++)
         for (int plane = 0; plane < noise->encoding.channels; plane++)
             for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++)

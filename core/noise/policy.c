@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Lower thresholds would leave specks and worms, and chroma needs a clean luma to follow. So a
- * lower strength keeps a share of the change that this one makes, which leaves an even grain. */
-static const float LEAST_STRENGTH = 0.7f;
 /* Keeps a plane with no noise from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
 /* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
@@ -16,8 +13,6 @@ static const float LEFT_LUMA = 0.4f;
 static const float LEFT_CHROMA = 0.5f;
 static const float LEFT_WIDTH = 2.5f;
 static const float LEFT_FLOOR = 0.01f;
-/* The coarser scales are treated this much more gently. */
-static const float SCALE_EASING = 0.9f;
 /* The frequencies, in DCT bins at full scale, at which an emphasis has its three values. */
 static const float LOW_BINS = 1.2f, MIDDLE_BINS = 3.2f, HIGH_BINS = 6;
 
@@ -32,8 +27,10 @@ SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
         const float wanted =
             (float)(settings->strength * (chroma ? settings->colour : settings->luminance));
         policy.emphasis[chroma] = emphasis ? emphasis[chroma] : (SdEmphasis){1, 1, 1};
-        policy.strength[chroma] = MAX(wanted, LEAST_STRENGTH);
-        policy.share[chroma] = wanted / policy.strength[chroma];
+        /* Lower thresholds would leave specks and worms, and chroma needs a clean luma to follow.
+         * So a strength under 1 keeps a share of the change, which leaves an even grain. */
+        policy.strength[chroma] = MAX(wanted, 1);
+        policy.share[chroma] = MIN(wanted, 1);
     }
     return policy;
 }
@@ -59,8 +56,7 @@ SdSpectrum sd_policy_spectrum(const SdPolicy *policy, int level, int plane, gboo
         const int u = bin % SD_SPECTRUM_SIDE, v = bin / SD_SPECTRUM_SIDE;
         const float bins = hypotf((float)u, (float)v);
         const float factor = policy->strength[chroma] * policy->noise->firmness[chroma] *
-                             emphasis_at(policy->emphasis[chroma], bins / (float)(1 << level)) *
-                             (level ? SCALE_EASING : 1);
+                             emphasis_at(policy->emphasis[chroma], bins / (float)(1 << level));
         const float left = (chroma ? LEFT_CHROMA : LEFT_LUMA) *
                            (LEFT_FLOOR + expf(-bins * bins / (LEFT_WIDTH * LEFT_WIDTH)));
         spectrum.variance[bin] *= (leftover ? left : 1) * factor * factor;

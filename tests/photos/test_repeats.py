@@ -1,4 +1,4 @@
-"""What learning from the picture gains where the picture repeats itself, and that it invents nothing."""
+"""What learning gains where a picture repeats itself, and that it invents nothing."""
 
 import base64
 
