@@ -18,7 +18,10 @@ static const float LEAST_IN_SIGMAS = 4.2f;
 static const float LOWEST = 0.08f, HIGHEST = 0.45f;
 /* The network's log-odds are for a picture in which half of the outliers are faults. A picture's
  * own share moves them within these limits, which lean towards keeping detail. */
-static const float LEAST_PRIOR = -5.5f, MOST_PRIOR = 0.5f;
+static const float LEAST_PRIOR = -6, MOST_PRIOR = 0.5f;
+/* In finding that share, each outlier's log-odds count this much lower. Otherwise hundreds of
+ * doubtful stars would vouch for one another. */
+static const float DOUBT = 2.5f;
 /* Of a faulty pixel's channels, those that are off by this share of the worst are replaced. */
 static const float FAULTY_CHANNEL = 0.3f;
 
@@ -105,7 +108,7 @@ static float find_prior(const GArray *verdicts)
 {
     g_autofree float *odds = g_new(float, verdicts->len + 1);
     for (guint i = 0; i < verdicts->len; i++)
-        odds[i] = expf(CLAMP(g_array_index(verdicts, Verdict, i).odds[CENTRE], -20, 20));
+        odds[i] = expf(CLAMP(g_array_index(verdicts, Verdict, i).odds[CENTRE] - DOUBT, -20, 20));
     float prior = 0.1f;
     for (int round = 0; round < 12; round++) {
         float faults = 0;
