@@ -3,6 +3,7 @@ core_libraries = [
   dependency('openblas'),
   dependency('lapacke'),
   dependency('fftw3f'),
+  cc.find_library('fftw3f_threads'),
   cc.find_library('m', required: false),
 ]
 core_include = include_directories('.')

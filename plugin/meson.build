@@ -34,6 +34,8 @@ if operation_dir == '' and gegl.found()
 endif
 
 subdir('batch')
+subdir('samples')
+subdir('files')
 subdir('command')
 if gegl.found()
   subdir('bridge')
@@ -41,7 +43,11 @@ if gegl.found()
   subdir('gimp')
 endif
 
+plugin_place = gimp_host.found() ? plugin_dir : 'not built: libgimp is missing'
+command_place = vips.found() ? get_option('prefix') / get_option('bindir') : 'not built: libvips is missing'
+no_pictures = 'not built: gexiv2, lcms2, libheif, libjpeg, libpng or libtiff is missing'
 summary({
-  'GIMP plug-in': gimp_host.found() ? plugin_dir : 'not built: libgimp is missing',
+  'GIMP plug-in': pictures.found() ? plugin_place : no_pictures,
+  'Command': pictures.found() ? command_place : no_pictures,
   'GEGL operation': gegl.found() ? operation_dir : 'not built: GEGL is missing',
 }, section: 'Installs into')

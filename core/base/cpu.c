@@ -4,17 +4,14 @@ static SdIsa isa_limit = SD_ISA_AVX512;
 
 static SdIsa isa_of_cpu(void)
 {
-#ifdef __x86_64__
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi2"))
-        return SD_ISA_BASELINE;
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq"))
+/* The very levels that the kernels are compiled for. Clang can ask for them only from 18 on. */
+#if defined(__x86_64__) && (!defined(__clang__) || __clang_major__ >= 18)
+    if (__builtin_cpu_supports("x86-64-v4"))
         return SD_ISA_AVX512;
-    return SD_ISA_AVX2;
-#else
-    return SD_ISA_BASELINE;
+    if (__builtin_cpu_supports("x86-64-v3"))
+        return SD_ISA_AVX2;
 #endif
+    return SD_ISA_BASELINE;
 }
 
 SdIsa sd_isa(void)

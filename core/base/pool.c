@@ -1,6 +1,13 @@
 #include "base/pool.h"
 
 #include <cblas.h>
+#include <glib/gi18n-lib.h>
+
+#ifdef G_OS_UNIX
+#include <sys/resource.h>
+#endif
+
+#define BLAS_BUFFER_BYTES (130 << 20) /* OpenBLAS's largest on a 64-bit CPU, and a little more */
 
 /* ThreadSanitizer cannot see GLib's locks. Every hand-off between threads goes through here. */
 #ifdef __SANITIZE_THREAD__
@@ -28,6 +35,7 @@ static void work(gpointer task, gpointer data)
     g_async_queue_push(finished, task);
 }
 
+/* The threads all start here, so that a pool goes on with however many of them could. */
 SdPool *sd_pool_new(const SdJob *job, SdTaskFunc run)
 {
     const int threads = sd_job_threads(job);
@@ -35,7 +43,9 @@ SdPool *sd_pool_new(const SdJob *job, SdTaskFunc run)
     pool->run = run;
     pool->finished = g_async_queue_new();
     if (threads > 1)
-        pool->workers = g_thread_pool_new(work, pool, threads, FALSE, NULL);
+        pool->workers = g_thread_pool_new(work, pool, threads, TRUE, NULL);
+    if (pool->workers && g_thread_pool_get_num_threads(pool->workers) == 0)
+        g_thread_pool_free(g_steal_pointer(&pool->workers), TRUE, FALSE);
     return pool;
 }
 
@@ -83,7 +93,7 @@ void sd_parallel_for(const SdJob *job, int count, void (*run)(int index, gpointe
 {
     Loop loop = {run, data, count, 0};
     const int helpers = MIN(sd_job_threads(job), count) - 1;
-    SdPool *pool = sd_pool_new(job, run_loop);
+    SdPool *pool = sd_pool_new(&(SdJob){.threads = MAX(helpers, 0) + 1}, run_loop);
     for (int i = 0; i < helpers; i++)
         sd_pool_push(pool, &loop);
     run_loop(&loop);
@@ -92,8 +102,56 @@ void sd_parallel_for(const SdJob *job, int count, void (*run)(int index, gpointe
     sd_pool_free(pool);
 }
 
+/* OpenBLAS takes a buffer for each thread that is inside it, and tries for ever if it cannot. */
+static gboolean is_address_space_limited(void)
+{
+#ifdef G_OS_UNIX
+    struct rlimit space, data;
+    return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
+#else
+    return FALSE;
+#endif
+}
+
+/* Whether only one thread at a time may be inside OpenBLAS. Its serial build has no locks. */
+static gboolean blas_takes_turns(void)
+{
+    static gsize answer;
+    if (g_once_init_enter(&answer))
+        g_once_init_leave(&answer, 1 + (openblas_get_parallel() == OPENBLAS_SEQUENTIAL ||
+                                        is_address_space_limited()));
+    return answer == 2;
+}
+
+static GRecMutex blas_turn;
+static _Thread_local int blas_turns_held;
+
+/* Has OpenBLAS take the one buffer that it then keeps, while a lack of room can still be told. */
+static gboolean blas_reserve(GError **error)
+{
+    static int reserved;
+    if (g_atomic_int_get(&reserved) || !is_address_space_limited())
+        return TRUE;
+    void *room = g_try_malloc(BLAS_BUFFER_BYTES);
+    if (!room) {
+        g_autofree char *size = g_format_size(BLAS_BUFFER_BYTES);
+        g_set_error(error, SD_ERROR, SD_ERROR_MEMORY, _("Not enough memory for a buffer of %s"),
+                    size);
+        return FALSE;
+    }
+    g_free(room);
+    SD_SERIAL_BLAS;
+    float one = 1, square = 0;
+    cblas_ssyrk(CblasRowMajor, CblasUpper, CblasNoTrans, 1, 1, 1, &one, 1, 0, &square, 1);
+    g_atomic_int_set(&reserved, TRUE);
+    return TRUE;
+}
+
 int sd_job_threads(const SdJob *job)
 {
+    if (blas_turns_held > 0)
+        return 1; /* workers would use OpenBLAS in this thread's turn */
     return job->threads > 0 ? job->threads : (int)g_get_num_processors();
 }
 
@@ -106,7 +164,7 @@ gboolean sd_job_step(const SdJob *job, const char *stage, double fraction, GErro
 {
     if (job->progress)
         job->progress(stage, fraction, job->data);
-    return !g_cancellable_set_error_if_cancelled(job->cancellable, error);
+    return !g_cancellable_set_error_if_cancelled(job->cancellable, error) && blas_reserve(error);
 }
 
 static GMutex blas_lock;
@@ -114,6 +172,10 @@ static int blas_holders, blas_host_threads;
 
 int sd_blas_hold(void)
 {
+    if (blas_takes_turns()) {
+        g_rec_mutex_lock(&blas_turn);
+        blas_turns_held++;
+    }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&blas_lock);
     if (blas_holders++ == 0) {
         blas_host_threads = openblas_get_num_threads();
@@ -127,4 +189,8 @@ void sd_blas_release(G_GNUC_UNUSED const int *scope)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&blas_lock);
     if (--blas_holders == 0)
         openblas_set_num_threads(blas_host_threads);
+    if (blas_takes_turns()) {
+        blas_turns_held--;
+        g_rec_mutex_unlock(&blas_turn);
+    }
 }

@@ -1,8 +1,7 @@
 #include "dictionary/fourier.h"
 
 #include <fftw3.h>
-
-static GMutex planner_lock;
+#include <glib/gi18n-lib.h>
 
 int sd_fourier_side(int pixels)
 {
@@ -20,20 +19,20 @@ SdFourier *sd_fourier_new(int side)
     fourier->grid = 2 * (gsize)side * side;
     fourier->strip = 2 * (gsize)side * SD_STRIP_ROWS;
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&planner_lock);
-    fftwf_complex *in = fftwf_alloc_complex(2 * (gsize)side), *out = in + side;
+    /* The lock is FFTW's own, so it also covers another copy of the core in this process. */
+    fftwf_make_planner_thread_safe();
+    SD_STRIP(strip, fourier); /* an estimate looks only at the arrays' alignment */
+    fftwf_complex *in = (fftwf_complex *)strip, *out = in + side;
     /* A measured plan can differ from run to run, and the last bits of the result with it. */
     for (int direction = 0; direction < 2; direction++)
         fourier->plans[direction] = fftwf_plan_dft_1d(
             side, in, out, direction == SD_TO_FREQUENCY ? FFTW_FORWARD : FFTW_BACKWARD,
             FFTW_ESTIMATE);
-    fftwf_free(in);
     return fourier;
 }
 
 void sd_fourier_free(SdFourier *fourier)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&planner_lock);
     fftwf_destroy_plan(fourier->plans[SD_TO_FREQUENCY]);
     fftwf_destroy_plan(fourier->plans[SD_TO_SPACE]);
     g_free(fourier);
@@ -41,6 +40,11 @@ void sd_fourier_free(SdFourier *fourier)
 
 float *sd_grids_new(const SdFourier *fourier, int count, GError **error)
 {
+    if (!fourier->plans[SD_TO_FREQUENCY] || !fourier->plans[SD_TO_SPACE]) {
+        g_set_error(error, SD_ERROR, SD_ERROR_LIMIT, _("FFTW has no plan for a side of %d"),
+                    fourier->side);
+        return NULL;
+    }
     float *grids = sd_floats_new(count * fourier->grid, error);
     return grids ? memset(grids, 0, count * fourier->grid * sizeof(float)) : NULL;
 }

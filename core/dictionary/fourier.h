@@ -28,7 +28,7 @@ SdFourier *sd_fourier_new(int side);
 void sd_fourier_free(SdFourier *fourier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdFourier, sd_fourier_free)
 
-/* `count` grids of zeros. */
+/* `count` grids of zeros. Every transform needs one, so this is also where a missing plan fails. */
 float *sd_grids_new(const SdFourier *fourier, int count, GError **error);
 
 /* Transforms each row of a strip. Nothing here is normalised. */

@@ -86,6 +86,19 @@ static gboolean parse_heading(char *line, char **group, GError **error)
     return is_word(*group) || refuse_line(line, error);
 }
 
+static gboolean ends_in_quotes(const char *text, gsize length)
+{
+    return length >= 2 && strchr("\"'", *text) && text[length - 1] == *text;
+}
+
+/* In `"Day" and "night"` the outer quotes are no pair. */
+gboolean sd_is_quoted(const char *text)
+{
+    const gsize length = strlen(text);
+    return ends_in_quotes(text, length) &&
+           (!memchr(text + 1, *text, length - 2) || ends_in_quotes(text + 1, length - 2));
+}
+
 static gboolean parse_pair(GKeyFile *file, const char *group, const char *line, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(line, "=", 2);
@@ -101,10 +114,13 @@ static gboolean parse_pair(GKeyFile *file, const char *group, const char *line, 
     if (g_key_file_has_key(file, group, key, NULL))
         return SD_FAIL(error, SD_ERROR_INVALID, _("“%s” is given twice"), shown);
 
-    /* In free text, # and quotes are just letters. */
+    /* In free text, # and quotes are just letters, but for a pair around all of it. */
     if (!g_str_equal(key, "label") && !g_str_equal(key, "description")) {
         cut_comment(value);
         g_strdelimit(value, "\"'", ' ');
+    } else if (sd_is_quoted(g_strstrip(value))) {
+        *strrchr(value, *value) = '\0';
+        value++;
     }
     g_key_file_set_value(file, group, key, g_strstrip(value));
     return !g_str_equal(key, "version") || check_version(value, error);

@@ -35,6 +35,8 @@ gboolean sd_document_check_keys(GKeyFile *file, const char *group, const char *c
                                 GError **error);
 /* A key in its usual spelling. */
 char *sd_key_tidy(const char *key);
+/* Whether the reader would take a pair of quotes off this free text. */
+gboolean sd_is_quoted(const char *text);
 /* A user's text, made short and valid enough to quote in a message. */
 char *sd_excerpt(const char *text);
 

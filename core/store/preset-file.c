@@ -98,7 +98,10 @@ SdPreset *sd_preset_from_text(const char *text, gsize length, const char *origin
 static void write_text(GKeyFile *file, const char *key, const char *text)
 {
     g_autofree char *line = g_strdelimit(g_utf8_make_valid(text, -1), "\r\n", ' ');
-    g_key_file_set_value(file, HEAD_GROUP, key, g_strstrip(line));
+    /* The reader takes one pair of quotes off. */
+    const char *quote = sd_is_quoted(g_strstrip(line)) ? "\"" : "";
+    g_autofree char *value = g_strconcat(quote, line, quote, NULL);
+    g_key_file_set_value(file, HEAD_GROUP, key, value);
 }
 
 char *sd_preset_to_text(const SdPreset *preset)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
+#include <string.h>
 
 void sd_batch_blame(GError **error, const char *path)
 {
@@ -69,13 +70,21 @@ gboolean sd_batch_check_output(const char *output, const char *const *inputs, gb
 static gboolean convert(const SdBatch *batch, const char *input, const char *output, int index,
                         GError **error)
 {
-    g_autoptr(GBytes) bytes = batch->convert(input, output, index, batch->data, error);
+    g_autofree char *remark = NULL;
+    g_autoptr(GBytes) bytes = batch->convert(input, output, index, &remark, batch->data, error);
     if (!bytes) {
         sd_batch_blame(error, input);
         return FALSE;
     }
-    return sd_file_write(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                         batch->force, error);
+    if (!sd_file_write(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), batch->force,
+                       error))
+        return FALSE;
+    if (remark) {
+        g_autofree char *shown = g_filename_display_name(input);
+        g_autofree char *line = g_strconcat(shown, ": ", remark, NULL);
+        batch->report(line, batch->data);
+    }
+    return TRUE;
 }
 
 gboolean sd_batch_file(const SdBatch *batch, const char *input, const char *output, GError **error)
@@ -99,6 +108,15 @@ static gboolean claim_name(GHashTable *owners, const char *name, const char *inp
                   _("An earlier input has the same name, so this one has no result"));
 }
 
+static char *name_result(const char *input, const char *suffix)
+{
+    g_autofree char *name = g_path_get_basename(input);
+    char *dot = strrchr(name, '.');
+    if (suffix && dot && dot > name)
+        *dot = '\0';
+    return g_strjoin(".", name, suffix, NULL);
+}
+
 gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const char *folder,
                          GError **error)
 {
@@ -111,7 +129,7 @@ gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const 
     int failures = 0;
     for (; inputs[count]; count++) {
         const char *input = inputs[count];
-        g_autofree char *name = g_path_get_basename(input);
+        g_autofree char *name = name_result(input, batch->suffix);
         g_autofree char *output = g_build_filename(folder, name, NULL);
         g_autoptr(GError) cause = NULL;
         if (claim_name(owners, name, input, &cause) &&

@@ -5,13 +5,16 @@
 
 typedef struct {
     /* Returns the whole content of the result's file. `output` is where it will go: write nothing
-     * there. An error need not name the input. `index` counts the inputs from 0. */
-    GBytes *(*convert)(const char *input, const char *output, int index, gpointer data,
-                       GError **error);
-    /* Is given one translated UTF-8 line for each file that is skipped or fails in a folder run. */
+     * there. An error need not name the input. `index` counts the inputs from 0. `remark` may be
+     * given a line to report once the result is written. */
+    GBytes *(*convert)(const char *input, const char *output, int index, char **remark,
+                       gpointer data, GError **error);
+    /* Is given one translated UTF-8 line for each remark, and for each file that is skipped or fails
+     * in a folder run. */
     void (*report)(const char *message, gpointer data);
     gpointer data;
     gboolean force; /* replace existing results; an input is never replaced */
+    const char *suffix; /* in a folder run, replaces the results' extension; may be NULL */
 } SdBatch;
 
 /* Converts each input to a file of the same name in `folder`, which is made if missing. Skips an

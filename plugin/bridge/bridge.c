@@ -1,7 +1,5 @@
 #include "bridge.h"
 
-#include "samples.h"
-
 /* Pixels converted at a time: their stored form is still in cache when it is converted. */
 #define BAND_PIXELS (1 << 18)
 
@@ -20,10 +18,15 @@ static const Babl *plain_format(const Babl *format, const char *type)
     return babl_format_with_space(name, babl_space_is_cmyk(space) ? NULL : space);
 }
 
+const SdSampleType *sd_bridge_sample_type(const Babl *format)
+{
+    return sd_sample_type(babl_get_name(babl_format_get_type(format, 0)));
+}
+
 const Babl *sd_bridge_format(const Babl *format)
 {
-    const SdSampleType *samples = sd_sample_type(format);
-    if (samples && plain_format(format, samples->type) == format)
+    const SdSampleType *samples = sd_bridge_sample_type(format);
+    if (samples && plain_format(format, samples->name) == format)
         return format;
     return plain_format(format, "float");
 }
@@ -82,7 +85,7 @@ static gboolean read_pixels(const SdRect *rect, float *pixels, gpointer data,
                             G_GNUC_UNUSED GError **error)
 {
     const SdBridge *bridge = data;
-    const SdSampleType *type = sd_sample_type(bridge->stored);
+    const SdSampleType *type = sd_bridge_sample_type(bridge->stored);
     for (Band band = band_start(bridge, rect); band_next(&band);) {
         band_fetch(&band, bridge);
         type->decode(band.samples, pixels + band.first, band.count);
@@ -100,7 +103,7 @@ static gboolean write_pixels(const SdRect *rect, const float *pixels, gpointer d
 {
     const Writer *writer = data;
     const SdBridge *bridge = writer->bridge;
-    const SdSampleType *type = sd_sample_type(bridge->stored);
+    const SdSampleType *type = sd_bridge_sample_type(bridge->stored);
     for (Band band = band_start(bridge, rect); band_next(&band);) {
         if (type->finer)
             band_fetch(&band, bridge);

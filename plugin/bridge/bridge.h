@@ -1,6 +1,7 @@
 /* Between GEGL's buffers and the core: shared by the plug-in and the GEGL operation. */
 #pragma once
 
+#include "samples.h"
 #include "sparse.h"
 
 #include <gegl.h>
@@ -12,6 +13,9 @@ typedef struct {
     const Babl *stored; /* sd_bridge_format() of the buffer's format */
     const Babl *floats; /* what the core's floats are, should a caller want to show them */
 } SdBridge;
+
+/* NULL for a format whose samples are of none of GIMP's precisions. */
+const SdSampleType *sd_bridge_sample_type(const Babl *format);
 
 /* The format in which pixels of `format` are denoised: that very one if it is grey or RGB with no
  * alpha or straight alpha, otherwise the nearest floats. */

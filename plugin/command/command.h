@@ -7,7 +7,7 @@ typedef enum {
     TAKES_SETTINGS = 1 << 0, /* --preset, and an option for each setting */
     TAKES_PICTURES = 1 << 1, /* --threads, --encoding */
     TAKES_FORCE = 1 << 2,
-    TAKES_FOLDER = 1 << 3, /* --output-dir, --quality */
+    TAKES_FOLDER = 1 << 3, /* --output-dir, --format, --quality */
     TAKES_TARGET = 1 << 4, /* --output, --save */
     TAKES_JSON = 1 << 5,
     ALWAYS_DICTIONARY = 1 << 6, /* whatever model the preset names */
@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     GStrv words; /* the arguments that are not options; never NULL */
     SdPreset *preset;
-    char *output_dir, *output, *save, *encoding;
+    char *output_dir, *format, *output, *save, *encoding;
     int threads, quality;
     gboolean force, json, version;
 } Request;
@@ -40,7 +40,7 @@ gboolean request_parse(Request *request, const Action *action, const char *epilo
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 /* Opens a picture, in the encoding that the request states if it does. */
-Picture *request_open(const Request *request, const char *path, GError **error);
+Picture *request_open(const Request *request, const char *path, gboolean header_only, GError **error);
 
 /* denoise.c */
 gboolean run_denoise(const Request *request, GError **error);

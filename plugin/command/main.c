@@ -44,7 +44,7 @@ static const Action actions[] = {
     {"model draw", N_("NAME|FILE PICTURE"), N_("Draw a model's filters."), 2, 2, TAKES_FORCE,
      run_model_draw},
     {"", N_("IN OUT | --output-dir DIR IN…"),
-     N_("Remove the noise from PNG, JPEG and TIFF pictures."), 1, MANY,
+     N_("Remove the noise from pictures."), 1, MANY,
      STUDIES | TAKES_FOLDER | TAKES_FORCE, run_denoise},
 };
 
@@ -95,8 +95,7 @@ static gboolean run(GStrv *arguments, GError **error)
         return FALSE;
     if (request.version)
         g_print("%s %s\n", GETTEXT_PACKAGE, SD_VERSION);
-    else if ((action->options & TAKES_PICTURES && !picture_start(error)) ||
-             !action->run(&request, error))
+    else if (!action->run(&request, error))
         return FALSE;
     return (fflush(stdout) == 0 && !ferror(stdout)) || refuse(error, "%s", g_strerror(errno));
 }

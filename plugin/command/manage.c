@@ -1,7 +1,7 @@
 /* The `preset` and `model` actions. */
 #include "batch.h"
 #include "command.h"
-#include "format.h"
+#include "vips-host.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>
@@ -177,18 +177,21 @@ gboolean run_model_export(const Request *request, GError **error)
 gboolean run_model_draw(const Request *request, GError **error)
 {
     g_autoptr(SdModel) model = sd_model_load(request->words[0], error);
-    const Format *format = model ? format_of_name(request->words[1], error) : NULL;
-    if (!format || !may_export(request, error) || !picture_start(error))
+    const Format *format = model ? format_of_name(request->words[1], &vips_host, error) : NULL;
+    if (!format || !may_export(request, error))
         return FALSE;
     int width = 0;
     int height = 0;
     g_autofree guint8 *pixels = sd_model_draw(model, &width, &height);
-    g_autoptr(OwnedImage) small = vips_image_new_from_memory(pixels, (gsize)width * height, width,
-                                                             height, 1, VIPS_FORMAT_UCHAR);
-    g_autoptr(OwnedImage) large = NULL;
-    if (vips_zoom(small, &large, DRAWING_ZOOM, DRAWING_ZOOM, NULL) != 0)
-        return picture_vips_failed(_("The result cannot be encoded"), error);
-    g_autoptr(GBytes) file = format_save(format, large, error, NULL);
+    g_autoptr(Picture) picture = picture_new(
+        raster_plain(DRAWING_ZOOM * width, DRAWING_ZOOM * height, 1, sd_sample_type("u8")),
+        &vips_host);
+    if (!picture_prepare(picture, error))
+        return FALSE;
+    for (int y = 0; y < picture->raster.height; y++)
+        for (int x = 0; x < picture->raster.width; x++)
+            *raster_at(&picture->raster, x, y) = pixels[y / DRAWING_ZOOM * width + x / DRAWING_ZOOM];
+    g_autoptr(GBytes) file = picture_write(picture, format, 0, error);
     return file && sd_file_write(request->words[1], g_bytes_get_data(file, NULL),
                                  g_bytes_get_size(file), request->force, error);
 }

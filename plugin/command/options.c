@@ -1,6 +1,7 @@
 /* Options, among them one for each setting. */
 #include "command.h"
 #include "terminal.h"
+#include "vips-host.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -23,8 +24,12 @@ static void add_options(GOptionContext *context, OptionSets sets, Request *reque
          {"output-dir", 'd', 0, G_OPTION_ARG_FILENAME, &request->output_dir,
           N_("Write each result into this folder, under its input's name."), N_("DIR")}},
         {TAKES_FOLDER,
+         {"format", 0, 0, G_OPTION_ARG_FILENAME, &request->format,
+          N_("With --output-dir: the results’ format, as an extension such as “tif”."),
+          N_("WORD")}},
+        {TAKES_FOLDER,
          {"quality", 0, 0, G_OPTION_ARG_INT, &request->quality,
-          N_("JPEG quality from 1 to 100, instead of the input's own."), "N"}},
+          N_("The quality of JPEG, WebP, AVIF, HEIC or JPEG XL results, from 1 to 100."), "N"}},
         {TAKES_TARGET,
          {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->output,
           N_("Write the result to this file."), N_("FILE")}},
@@ -120,7 +125,12 @@ static gboolean check_request(const Request *request, const Action *action, GErr
     if (request->encoding && !g_str_equal(request->encoding, "linear") &&
         !g_str_equal(request->encoding, "perceptual"))
         return MISUSE(error, _("--encoding must be “linear” or “perceptual”"));
-    return TRUE;
+    if (request->format && !request->output_dir)
+        return MISUSE(error, _("--format goes with --output-dir. Otherwise the result’s extension "
+                               "chooses the format"));
+    g_autoptr(GError) cause = NULL;
+    return !request->format || format_of_suffix(request->format, &vips_host, &cause) ||
+           MISUSE(error, "%s", cause->message);
 }
 
 gboolean request_parse(Request *request, const Action *action, const char *epilogue,
@@ -154,15 +164,16 @@ void request_clear(Request *request)
     g_strfreev(request->words);
     sd_preset_free(request->preset);
     g_free(request->output_dir);
+    g_free(request->format);
     g_free(request->output);
     g_free(request->save);
     g_free(request->encoding);
 }
 
-Picture *request_open(const Request *request, const char *path, GError **error)
+Picture *request_open(const Request *request, const char *path, gboolean header_only, GError **error)
 {
-    Picture *picture = picture_open(path, error);
+    Picture *picture = picture_read(path, &vips_host, header_only, error);
     if (picture && request->encoding)
-        picture->image.linear = g_str_equal(request->encoding, "linear");
+        picture->linear = g_str_equal(request->encoding, "linear");
     return picture;
 }

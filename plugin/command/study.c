@@ -30,13 +30,13 @@ static gboolean load_frame(const Frame *frame, GError **error)
     Series *series = frame->series;
     series->current = NULL;
     g_clear_pointer(&series->picture, picture_free);
-    series->picture = request_open(series->request, frame->path, error);
-    if (!series->picture || !picture_decode(series->picture, error))
+    series->picture = request_open(series->request, frame->path, FALSE, error);
+    if (!series->picture)
         return FALSE;
-    const SdImage *now = &series->picture->image;
+    const Raster *now = &series->picture->raster;
     const SdImage *before = frame->image;
     if (now->width != before->width || now->height != before->height ||
-        now->channels != before->channels || now->has_alpha != before->has_alpha)
+        now->colours != before->channels || (now->alpha > 0) != before->has_alpha)
         return refuse(error, _("The file changed while it was being read"));
     series->current = frame;
     return TRUE;
@@ -49,8 +49,8 @@ static gboolean read_frame(const SdRect *rect, float *pixels, gpointer data, GEr
         sd_batch_blame(error, frame->path);
         return FALSE;
     }
-    const SdImage *image = &frame->series->picture->image;
-    return image->read(rect, pixels, image->data, error);
+    const SdImage image = raster_image(&frame->series->picture->raster, frame->image->linear);
+    return image.read(rect, pixels, image.data, error);
 }
 
 static void series_clear(Series *series)
@@ -69,13 +69,13 @@ static gboolean series_open(Series *series, const Request *request, GError **err
     series->images = g_new(SdImage, series->count);
     series->frames = g_new(Frame, series->count);
     for (int i = 0; i < series->count; i++) {
-        g_autoptr(Picture) picture = request_open(request, request->words[i], error);
+        g_autoptr(Picture) picture = request_open(request, request->words[i], TRUE, error);
         if (!picture) {
             sd_batch_blame(error, request->words[i]);
             return FALSE;
         }
         series->frames[i] = (Frame){series, request->words[i], &series->images[i]};
-        series->images[i] = picture->image;
+        series->images[i] = raster_image(&picture->raster, picture->linear);
         series->images[i].read = read_frame;
         series->images[i].data = &series->frames[i];
     }

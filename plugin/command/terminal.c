@@ -1,5 +1,7 @@
 #include "terminal.h"
 
+#include "scratch.h"
+
 #include <signal.h>
 #include <stdio.h>
 
@@ -13,6 +15,7 @@ static void interrupt(int number)
 {
     held_signal = number;
     if (!is_writing) {
+        scratch_abandon();
         signal(number, SIG_DFL);
         raise(number);
     }

@@ -1,9 +1,8 @@
 #include "files.h"
 
 #include "batch.h"
-#include "denoise.h"
 #include "dialogs/dialogs.h"
-#include "export.h"
+#include "gimp-host.h"
 #include "job.h"
 #include "procedures.h"
 
@@ -49,6 +48,7 @@ GStrv files_matching(const char *pattern, GError **error)
 
 typedef struct {
     const Recipe *recipe;
+    const Format *format; /* NULL for each input's own */
     const SdJob *job;
     void (*report)(const char *message, gpointer data);
     int index, count;
@@ -68,23 +68,8 @@ static void pass_report(const char *message, gpointer data)
     series->report(message, series->job->data);
 }
 
-static gboolean denoise_image(Image image, Series *series, GError **error)
-{
-    int layers;
-    Drawable layer = host_top_layer(image, &layers);
-    if (layers != 1) {
-        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
-                            _("The file has several layers or pages."));
-        return FALSE;
-    }
-    gimp_image_undo_disable(image);
-    g_autoptr(GPtrArray) sources = source_open_all(&layer, 1, error);
-    const SdJob job = {series->job->threads, series->job->cancellable, show_progress, series};
-    return sources && denoise_sources(sources, series->recipe, NULL, &job, error);
-}
-
 static GBytes *convert(const char *input, G_GNUC_UNUSED const char *output, int index,
-                       gpointer data, GError **error)
+ char **remark, gpointer data, GError **error)
 {
     Series *series = data;
     g_autofree char *name = g_filename_display_basename(input);
@@ -93,19 +78,17 @@ static GBytes *convert(const char *input, G_GNUC_UNUSED const char *output, int 
     series->title = title;
     show_progress(NULL, 0, series);
 
-    Export how;
     if (g_cancellable_set_error_if_cancelled(series->job->cancellable, error))
         return NULL;
-    Image image = export_load(input, &how, error);
-    if (image == NO_OBJECT)
-        return NULL;
-    GBytes *bytes =
-        denoise_image(image, series, error) ? export_bytes(image, input, &how, error) : NULL;
-    gimp_image_delete(image);
-    return bytes;
+    g_autoptr(Picture) picture = picture_read(input, &gimp_host, FALSE, error);
+    const SdJob job = {series->job->threads, series->job->cancellable, show_progress, series};
+    return picture ? picture_denoise(picture, series->recipe->preset, &job,
+                                     series->format ? series->format : picture->format, 0, remark,
+                                     error)
+                   : NULL;
 }
 
-gboolean files_denoise(const char *pattern, const char *folder, const Recipe *recipe,
+gboolean files_denoise(const char *pattern, const char *folder, const char *suffix, const Recipe *recipe,
                        void (*report)(const char *message, gpointer data), const SdJob *job,
                        GError **error)
 {
@@ -114,11 +97,14 @@ gboolean files_denoise(const char *pattern, const char *folder, const Recipe *re
                             _("No folder is named for the results."));
         return FALSE;
     }
+    const Format *format = *suffix ? format_of_suffix(suffix, &gimp_host, error) : NULL;
+    if (*suffix && !format)
+        return FALSE;
     g_auto(GStrv) inputs = files_matching(pattern, error);
     if (!inputs)
         return FALSE;
-    Series series = {recipe, job, report, .count = (int)g_strv_length(inputs)};
-    const SdBatch batch = {.convert = convert, .report = pass_report, .data = &series};
+    Series series = {recipe, format, job, report, .count = (int)g_strv_length(inputs)};
+    const SdBatch batch = {.convert = convert, .report = pass_report, .data = &series, .suffix = format ? suffix : NULL};
     return sd_batch_folder(&batch, (const char *const *)inputs, folder, error);
 }
 
@@ -126,6 +112,7 @@ enum {
     PATTERN,
     FOLDER,
     PRESET,
+    FORMAT,
 };
 
 static void report_in_gimp(const char *message, G_GNUC_UNUSED gpointer data)
@@ -136,10 +123,12 @@ static void report_in_gimp(const char *message, G_GNUC_UNUSED gpointer data)
 static gboolean run(Call *call, GError **error)
 {
     g_auto(Recipe) recipe = {0};
+    if (!call->text[FORMAT])
+        call_set_text(call, FORMAT, "");
     if (call->interactive) {
         if (!recipe_recall(&recipe, call->text[PRESET], "", SD_DEFAULT_PRESET, error))
             return FALSE;
-        if (!files_dialog_run(&call->text[PATTERN], &call->text[FOLDER], &recipe))
+        if (!files_dialog_run(&call->text[PATTERN], &call->text[FOLDER], &call->text[FORMAT], &recipe))
             return call_cancelled(error);
         call_set_text(call, PRESET, recipe.name);
         return TRUE;
@@ -147,24 +136,31 @@ static gboolean run(Call *call, GError **error)
     if (!recipe_load(&recipe, call->text[PRESET], "", error))
         return FALSE;
     const SdJob job = job_in_gimp(_("Sparse Denoise Files"));
-    return files_denoise(call->text[PATTERN], call->text[FOLDER], &recipe, report_in_gimp, &job,
+    return files_denoise(call->text[PATTERN], call->text[FOLDER], call->text[FORMAT], &recipe, report_in_gimp, &job,
                          error);
 }
 
+#define BLURB N_("Denoise a folder of photos into another folder")
+#define HELP "An existing result is skipped. A file that fails is reported, and the procedure fails once the others are done."
+#define ARGUMENTS \
+    [PATTERN] = {"pattern", ARGUMENT_TEXT, "The files to denoise, such as shoot/*.jpg", .text = ""}, \
+    [FOLDER] = {"folder", ARGUMENT_TEXT, "Where the results go; made if missing", .text = ""}, \
+    [PRESET] = {"preset", ARGUMENT_TEXT, "A preset's name, or the path of a preset file", .text = SD_DEFAULT_PRESET}
+
+/* There are two, because a script for GIMP 2.10 must give every argument. */
 const Procedure files_procedure = {
     .name = "plug-in-sparse-denoise-files",
+    .blurb = BLURB,
+    .help = "Results keep their inputs' names and formats. " HELP,
+    .arguments = {ARGUMENTS},
+    .run = run,
+};
+
+const Procedure files_as_procedure = {
+    .name = "plug-in-sparse-denoise-files-as",
     .label = N_("Sparse Denoise _Files…"),
-    .blurb = N_("Denoise a folder of photos into another folder"),
-    .help = "Results keep their inputs' names and formats. An existing result is skipped. A file "
-            "that fails is reported, and the procedure fails once the others are done.",
-    .arguments =
-        {
-            [PATTERN] = {"pattern", ARGUMENT_TEXT, "The files to denoise, such as shoot/*.jpg",
-                         .text = ""},
-            [FOLDER] = {"folder", ARGUMENT_TEXT, "Where the results go; made if missing",
-                        .text = ""},
-            [PRESET] = {"preset", ARGUMENT_TEXT, "A preset's name, or the path of a preset file",
-                        .text = SD_DEFAULT_PRESET},
-        },
+    .blurb = BLURB,
+    .help = "Results keep their inputs' names, with the extension of the given format. " HELP,
+    .arguments = {ARGUMENTS, [FORMAT] = {"format", ARGUMENT_TEXT, "An extension such as tif, or empty for each input's own", .text = ""}},
     .run = run,
 };

@@ -39,7 +39,8 @@ static void install(const Procedure *procedure)
                            YEAR, procedure->label, procedure->takes_drawables ? IMAGE_TYPES : NULL,
                            GIMP_PLUGIN, count, procedure->result ? 1 : 0, parameters,
                            procedure->result ? &result : NULL);
-    gimp_plugin_menu_register(procedure->name, MENU_PATH);
+    if (procedure->label)
+        gimp_plugin_menu_register(procedure->name, MENU_PATH);
 }
 
 static void query(void)
@@ -145,12 +146,17 @@ Drawable host_top_layer(Image image, int *count)
     return *count > 0 ? layers[0] : NO_OBJECT;
 }
 
-GBytes *host_image_parasite(Image image, const char *name)
+gboolean host_has_effects(G_GNUC_UNUSED Drawable layer)
 {
-    GimpParasite *parasite = gimp_image_get_parasite(image, name);
-    GBytes *bytes = g_bytes_new(gimp_parasite_data(parasite), gimp_parasite_data_size(parasite));
-    gimp_parasite_free(parasite);
-    return bytes;
+    return FALSE;
+}
+
+gboolean host_has_channels_or_paths(Image image)
+{
+    int channels = 0, paths = 0;
+    g_free(gimp_image_get_channels(image, &channels));
+    g_free(gimp_image_get_vectors(image, &paths));
+    return channels + paths > 0;
 }
 
 Image host_load(const char *path)
@@ -165,39 +171,28 @@ Image host_load(const char *path)
                        GIMP_PDB_DRAWABLE, layer, GIMP_PDB_STRING, file, GIMP_PDB_STRING, file,     \
                        __VA_ARGS__)
 
-/* Metadata and the profile follow the user's export preferences: no argument decides them. The
- * procedure browser names the others. */
-gboolean host_export(Image image, const char *path, const Export *how)
+/* The procedure browser names the arguments. */
+gboolean host_export(Image image, const char *path, const Format *format)
 {
-    static const int sampling[2][2] = {{2, 3}, {1, 0}};
     enum {
-        TIFF_DEFLATE = 3
+        BMP_RGB_888 = 3,
+        BMP_RGBA_8888,
     };
     int count = 0;
     const Drawable layer = host_top_layer(image, &count);
     GimpParam *values;
-    if (how->format == FORMAT_JPEG) {
-        g_autoptr(GBytes) comment = host_image_parasite(image, "gimp-comment");
-        g_autofree char *text =
-            g_strndup(g_bytes_get_data(comment, NULL), g_bytes_get_size(comment));
-        values =
-            EXPORT("file-jpeg-save", path, REAL(how->quality), REAL(0), INT(TRUE), INT(FALSE),
-                   GIMP_PDB_STRING, text ? text : "", INT(sampling[how->half_wide][how->half_high]),
-                   INT(TRUE), INT(0), INT(0), GIMP_PDB_END);
-    } else if (how->format == FORMAT_PNG) {
-        values = EXPORT("file-png-save2", path, INT(FALSE), INT(6), INT(FALSE), INT(FALSE),
-                        INT(FALSE), INT(TRUE), INT(TRUE), INT(TRUE), INT(TRUE), GIMP_PDB_END);
-    } else if (how->format == FORMAT_TIFF) {
-        /* This exporter alone takes a URI. */
-        g_autofree char *uri = g_filename_to_uri(path, NULL, NULL);
-        values = EXPORT("file-tiff-save2", uri, INT(TIFF_DEFLATE), INT(TRUE), GIMP_PDB_END);
-    } else if (how->format == FORMAT_WEBP) {
+    if (format == &webp_format)
         values = EXPORT("file-webp-save", path, INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
-                        INT(FALSE), INT(FALSE), INT(0), INT(TRUE), INT(TRUE), INT(TRUE), INT(0),
+                        INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE), INT(FALSE), INT(0),
                         INT(FALSE), GIMP_PDB_END);
-    } else {
+    else if (format == &pgm_format || format == &ppm_format || format == &pnm_format)
+        values = EXPORT("file-pnm-save", path, INT(TRUE), GIMP_PDB_END);
+    else if (g_str_equal(format->suffixes[0], "bmp"))
+        values = EXPORT("file-bmp-save2", path, INT(FALSE), INT(TRUE),
+                        INT(gimp_drawable_has_alpha(layer) ? BMP_RGBA_8888 : BMP_RGB_888),
+                        GIMP_PDB_END);
+    else
         values = EXPORT("gimp-file-save", path, GIMP_PDB_END);
-    }
     const gboolean done = values[0].data.d_status == GIMP_PDB_SUCCESS;
     gimp_destroy_params(values, count);
     return done;

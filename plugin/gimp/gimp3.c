@@ -114,8 +114,10 @@ static GimpProcedure *create_procedure(GimpPlugIn *plug_in, const char *name)
     if (procedure->result)
         gimp_procedure_add_image_return_value(registered, "result", "result", procedure->result,
                                               TRUE, G_PARAM_READWRITE);
-    gimp_procedure_set_menu_label(registered, _(procedure->label));
-    gimp_procedure_add_menu_path(registered, MENU_PATH);
+    if (procedure->label) {
+        gimp_procedure_set_menu_label(registered, _(procedure->label));
+        gimp_procedure_add_menu_path(registered, MENU_PATH);
+    }
     gimp_procedure_set_documentation(registered, _(procedure->blurb), procedure->help, name);
     gimp_procedure_set_attribution(registered, AUTHORS, COPYRIGHT, YEAR);
     return registered;
@@ -161,14 +163,17 @@ Drawable host_top_layer(Image image, int *count)
     return GIMP_DRAWABLE(layers[0]);
 }
 
-GBytes *host_image_parasite(Image image, const char *name)
+gboolean host_has_effects(Drawable layer)
 {
-    GimpParasite *parasite = gimp_image_get_parasite(image, name);
-    guint32 size = 0;
-    const void *data = parasite ? gimp_parasite_get_data(parasite, &size) : NULL;
-    GBytes *bytes = g_bytes_new(data, size);
-    gimp_parasite_free(parasite);
-    return bytes;
+    g_autofree GimpDrawableFilter **effects = gimp_drawable_get_filters(layer);
+    return effects && effects[0];
+}
+
+gboolean host_has_channels_or_paths(Image image)
+{
+    g_autofree GimpChannel **channels = gimp_image_get_channels(image);
+    g_autofree GimpPath **paths = gimp_image_get_paths(image);
+    return channels[0] || paths[0];
 }
 
 Image host_load(const char *path)
@@ -177,36 +182,32 @@ Image host_load(const char *path)
     return gimp_file_load(GIMP_RUN_NONINTERACTIVE, file);
 }
 
-gboolean host_export(Image image, const char *path, const Export *how)
+gboolean host_export(Image image, const char *path, const Format *format)
 {
-    static const char *const exporters[] = {"file-jpeg-export", "file-png-export",
-                                            "file-tiff-export", "file-webp-export"};
-    static const char *const sampling[2][2] = {{"sub-sampling-1x1", "sub-sampling-1x2"},
-                                               {"sub-sampling-2x1", "sub-sampling-2x2"}};
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    if (how->format == FORMAT_PLAIN)
+    const char *name = format == &webp_format                      ? "file-webp-export"
+                       : format == &jxl_format                     ? "file-jpegxl-export"
+                       : g_str_equal(format->suffixes[0], "bmp") ? "file-bmp-export"
+                                                                   : NULL;
+    if (!name)
         return gimp_file_save(GIMP_RUN_NONINTERACTIVE, image, file, NULL);
 
-    GimpProcedure *exporter = gimp_pdb_lookup_procedure(gimp_get_pdb(), exporters[how->format]);
+    GimpProcedure *exporter = gimp_pdb_lookup_procedure(gimp_get_pdb(), name);
     if (!exporter)
         return FALSE;
-    /* This exporter calls every picture upright, so it has to be. */
-    if (how->format == FORMAT_TIFF)
-        gimp_image_policy_rotate(image, FALSE);
+    Drawable layer = host_top_layer(image, &(int){0});
     g_autoptr(GimpColorProfile) profile = gimp_image_get_color_profile(image);
     g_autoptr(GimpProcedureConfig) config = gimp_procedure_create_config(exporter);
-    g_object_set(config, "run-mode", GIMP_RUN_NONINTERACTIVE, "image", image, "file", file,
-                 "include-exif", TRUE, "include-iptc", TRUE, "include-xmp", TRUE,
-                 "include-color-profile", profile != NULL, "include-thumbnail", FALSE, NULL);
-    if (how->format == FORMAT_JPEG)
-        g_object_set(config, "quality", how->quality, "sub-sampling",
-                     sampling[how->half_wide][how->half_high], "progressive", FALSE, NULL);
-    else if (how->format == FORMAT_PNG)
-        g_object_set(config, "compression", 6, "save-transparent", TRUE, "bkgd", FALSE, NULL);
-    else if (how->format == FORMAT_TIFF)
-        g_object_set(config, "compression", "adobe_deflate", NULL);
+    g_object_set(config, "run-mode", GIMP_RUN_NONINTERACTIVE, "image", image, "file", file, NULL);
+    if (format == &webp_format)
+        g_object_set(config, "lossless", TRUE, "include-color-profile", profile != NULL,
+                     "include-thumbnail", FALSE, NULL);
+    else if (format == &jxl_format)
+        g_object_set(config, "lossless", TRUE, "save-bit-depth",
+                     gimp_image_get_precision(image) < GIMP_PRECISION_U16_LINEAR ? 8 : 16, NULL);
     else
-        g_object_set(config, "lossless", TRUE, NULL);
+        g_object_set(config, "rgb-format", gimp_drawable_has_alpha(layer) ? "rgba-8888" : "rgb-888",
+                     NULL);
 
     GimpValueArray *values = gimp_procedure_run_config(exporter, config);
     const gboolean done = GIMP_VALUES_GET_ENUM(values, 0) == GIMP_PDB_SUCCESS;

@@ -5,6 +5,8 @@
  * to the main thread: see dialogs/worker.h. */
 #pragma once
 
+#include "format.h"
+
 #include <libgimp/gimp.h>
 #include <libgimp/gimpui.h>
 
@@ -24,6 +26,10 @@ typedef gint32 Drawable;
 #define GIMP_LAYER(id) (id)
 #define GIMP_LAYER_MASK(id) (id)
 #define gimp_drawable_get_offsets gimp_drawable_offsets
+#define gimp_drawable_get_width gimp_drawable_width
+#define gimp_drawable_get_height gimp_drawable_height
+#define gimp_image_get_width gimp_image_width
+#define gimp_image_get_height gimp_image_height
 #define gimp_ui_init(name) gimp_ui_init(name, TRUE)
 #endif
 
@@ -31,25 +37,12 @@ typedef gint32 Drawable;
 GArray *host_open_drawables(void);
 /* An image's topmost layer, and how many it has. */
 Drawable host_top_layer(Image image, int *count);
-GBytes *host_image_parasite(Image image, const char *name);
-
-typedef enum {
-    FORMAT_JPEG,
-    FORMAT_PNG,
-    FORMAT_TIFF,
-    FORMAT_WEBP,
-    FORMAT_PLAIN, /* lossless, with no option that matters */
-} Format;
-
-typedef struct {
-    Format format;
-    double quality;                /* JPEG: from 0 to 1 */
-    gboolean half_wide, half_high; /* JPEG: where chroma is subsampled */
-} Export;
+gboolean host_has_effects(Drawable layer);
+gboolean host_has_channels_or_paths(Image image);
 
 /* On failure these two leave the cause in host_last_error(). */
 Image host_load(const char *path);
-gboolean host_export(Image image, const char *path, const Export *how);
+gboolean host_export(Image image, const char *path, const Format *format);
 const char *host_last_error(void);
 
 /* For a handler of DRAW_SIGNAL, given its second argument. The caller destroys the context. */

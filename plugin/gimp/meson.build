@@ -1,4 +1,4 @@
-if not gimp_host.found()
+if not (gimp_host.found() and pictures.found())
   subdir_done()
 endif
 
@@ -8,8 +8,8 @@ executable(
   'sparse-denoise',
   gimp3 ? 'gimp3.c' : 'gimp2.c',
   'denoise.c',
-  'export.c',
   'files.c',
+  'gimp-host.c',
   'job.c',
   'learn.c',
   'procedures.c',
@@ -31,7 +31,7 @@ executable(
   'dialogs/worker.c',
   dependencies: [
     bridge,
-    batch,
+    pictures,
     dependency(gimp3 ? 'gimpui-3.0' : 'gimpui-2.0', include_type: 'system'),
   ],
   install: true,

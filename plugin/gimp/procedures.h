@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *label, *blurb; /* untranslated */
+    const char *label, *blurb; /* untranslated; with no label it is in no menu */
     const char *help;
     gboolean takes_drawables;
     gboolean asks_on_repeat;               /* repeating it unasked would replace what it saved */
@@ -51,7 +51,7 @@ typedef struct {
     gboolean (*run)(Call *call, GError **error);
 } Procedure;
 
-extern const Procedure denoise_procedure, learn_procedure, files_procedure;
+extern const Procedure denoise_procedure, learn_procedure, files_procedure, files_as_procedure;
 /* Ended by NULL. */
 extern const Procedure *const procedures[];
 

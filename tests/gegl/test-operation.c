@@ -142,6 +142,26 @@ static void test_preset_text(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
     g_assert_cmpint(fixture->complaints, ==, 1);
 }
 
+/* Zoomed out, GEGL renders a smaller level of each operation, and nothing at full size. */
+static void test_mipmap(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    GeglNode *source = gegl_node_get_producer(fixture->denoise, "input", NULL);
+    GeglNode *there = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-gamma", NULL);
+    GeglNode *back = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-gamma", NULL);
+    GeglNode *after = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-gamma", NULL);
+    gegl_node_link_many(source, there, back, fixture->denoise, after, NULL);
+
+    const GeglRectangle half = {100, 8, 400, 40};
+    guint8 got[400 * 40 * 3], expected[sizeof got];
+    g_object_set(gegl_config(), "mipmap-rendering", TRUE, NULL);
+    gegl_node_blit(after, 0.5, &half, FORMAT, got, GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+    g_object_set(gegl_config(), "mipmap-rendering", FALSE, NULL);
+    assert_gives(fixture, "fast", "");
+    gegl_node_blit(after, 0.5, &half, FORMAT, expected, GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+    for (gsize i = 0; i < sizeof got; i++)
+        g_assert_cmpint(ABS(got[i] - expected[i]), <=, 3); /* the order of rounding differs */
+}
+
 static void test_endless_input(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
     g_autoptr(GObject) red = G_OBJECT(gegl_color_new("red"));
@@ -165,6 +185,7 @@ int main(int argc, char **argv)
     ADD("duplicate", test_duplicate);
     ADD("advanced-settings", test_advanced_settings);
     ADD("preset-text", test_preset_text);
+    ADD("mipmap", test_mipmap);
     ADD("endless-input", test_endless_input);
     return g_test_run();
 }

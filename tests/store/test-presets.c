@@ -42,6 +42,28 @@ static void test_as_people_type(void)
     }
 }
 
+static void test_quoted_label(void)
+{
+    static const char *const cases[][2] = {
+        {"\"My lens #2\"", "My lens #2"},
+        {"' Night '", "Night"},
+        {"\"Zoe's\"", "Zoe's"},
+        {"\"Day\" and \"night\"", "\"Day\" and \"night\""},
+        {"'\"Grain\"'", "\"Grain\""},
+        {"6\"", "6\""},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            g_strdup_printf("[Preset]\nlabel = %s\ndescription=%s", cases[i][0], cases[i][0]);
+        g_autoptr(SdPreset) preset = parse(text, NULL);
+        g_assert_cmpstr(preset->label, ==, cases[i][1]);
+        g_assert_cmpstr(preset->description, ==, cases[i][1]);
+        g_autofree char *written = sd_preset_to_text(preset);
+        g_autoptr(SdPreset) again = parse(written, NULL);
+        g_assert_cmpstr(again->label, ==, cases[i][1]);
+    }
+}
+
 static void test_errors_name_the_cause(void)
 {
     static const char *const cases[][2] = {
@@ -186,6 +208,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/presets/as-people-type", test_as_people_type);
+    g_test_add_func("/presets/quoted-label", test_quoted_label);
     g_test_add_func("/presets/errors-name-the-cause", test_errors_name_the_cause);
     g_test_add_func("/presets/newer-and-too-large", test_newer_and_too_large);
     g_test_add_func("/presets/random-round-trips", test_random_round_trips);

@@ -11,4 +11,4 @@ gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **a
 
 /* These two do the work themselves, to show it. */
 gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe);
-gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe);
+gboolean files_dialog_run(char **pattern, char **folder, char **format, Recipe *recipe);

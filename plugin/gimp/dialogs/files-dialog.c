@@ -8,7 +8,7 @@
 
 typedef struct {
     Chooser chooser;
-    GtkWidget *window, *form, *photos, *names, *results, *log;
+    GtkWidget *window, *form, *photos, *names, *results, *format, *log;
     Status status;
     GCancellable *cancellable; /* while a run is under way */
 } Dialog;
@@ -72,7 +72,7 @@ static GtkWidget *add_entry(Dialog *dialog, GtkSizeGroup *labels, const char *la
     return entry;
 }
 
-static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, const char *folder)
+static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, const char *folder, const char *format)
 {
     g_autoptr(GObject) group = G_OBJECT(gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
     GtkSizeGroup *labels = GTK_SIZE_GROUP(group);
@@ -89,6 +89,10 @@ static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, co
         add_entry(dialog, labels, _("_Results to"),
                   _("The folder is made if missing. A photo whose result is there is skipped."),
                   folder, _("Bro_wse…"));
+    dialog->format = add_entry(
+        dialog, labels, _("_Format"),
+        _("An extension such as “tif”. Left empty, each result has its photo’s format."), format,
+        NULL);
     chooser_add(&dialog->chooser, dialog->form, labels);
 }
 
@@ -100,7 +104,7 @@ static void add_log(Dialog *dialog, GtkWidget *content)
     gtk_scrolled_window_set_shadow_type(GTK_SCROLLED_WINDOW(window), GTK_SHADOW_IN);
     dialog->log = g_object_new(GTK_TYPE_TEXT_VIEW, "editable", FALSE, "cursor-visible", FALSE,
                                "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", SPACING,
-                               "tooltip-text", _("Files that were skipped or failed."), NULL);
+                               "tooltip-text", _("Files that were skipped or failed, and what a result leaves out."), NULL);
     gtk_container_add(GTK_CONTAINER(window), dialog->log);
 }
 
@@ -129,7 +133,7 @@ static void stop(const Dialog *dialog)
         g_cancellable_cancel(dialog->cancellable);
 }
 
-static void run(Dialog *dialog, const char *pattern, const char *folder)
+static void run(Dialog *dialog, const char *pattern, const char *folder, const char *format)
 {
     GtkWidget *close =
         gtk_dialog_get_widget_for_response(GTK_DIALOG(dialog->window), GTK_RESPONSE_CANCEL);
@@ -142,7 +146,7 @@ static void run(Dialog *dialog, const char *pattern, const char *folder)
     gtk_button_set_label(GTK_BUTTON(close), _("_Stop"));
 
     g_autoptr(GError) error = NULL;
-    if (files_denoise(pattern, folder, dialog->chooser.recipe, report, &job, &error))
+    if (files_denoise(pattern, folder, format, dialog->chooser.recipe, report, &job, &error))
         status_show(&dialog->status, _("Finished."), 1);
     else if (g_cancellable_is_cancelled(cancellable))
         status_show(&dialog->status, _("Stopped. Press Denoise to go on from there."), 0);
@@ -155,7 +159,7 @@ static void run(Dialog *dialog, const char *pattern, const char *folder)
     gtk_widget_set_sensitive(dialog->form, TRUE);
 }
 
-gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe)
+gboolean files_dialog_run(char **pattern, char **folder, char **format, Recipe *recipe)
 {
     GtkWidget *content;
     Dialog dialog = {.chooser = {.recipe = recipe}};
@@ -163,7 +167,7 @@ gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe)
     dialog_add_answers(dialog.window, _("_Close"), _("_Denoise"));
     gtk_window_set_default_size(GTK_WINDOW(dialog.window), 620, 440);
     g_signal_connect_swapped(dialog.window, "response", G_CALLBACK(stop), &dialog);
-    add_form(&dialog, content, *pattern, *folder);
+    add_form(&dialog, content, *pattern, *folder, *format);
     add_log(&dialog, content);
     dialog.status = add_status(pack(content, column_new()));
     /* Unseen, it takes the progress of GIMP's loaders and exporters, which would open windows. */
@@ -175,9 +179,11 @@ gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe)
     while (dialog_run(dialog.window) == GTK_RESPONSE_OK) {
         g_free(*pattern);
         g_free(*folder);
+        g_free(*format);
         *pattern = pattern_in(&dialog);
         *folder = path_in(dialog.results);
-        run(&dialog, *pattern, *folder);
+        *format = g_strstrip(g_strdup(gtk_entry_get_text(GTK_ENTRY(dialog.format))));
+        run(&dialog, *pattern, *folder, *format);
         used = TRUE;
     }
     dialog_destroy(dialog.window);

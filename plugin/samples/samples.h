@@ -2,11 +2,18 @@
  * timing them, so its last bits can change from run to run; these cannot. */
 #pragma once
 
-#include <babl/babl.h>
 #include <glib.h>
 
+typedef enum {
+    SD_SAMPLE_UNSIGNED,
+    SD_SAMPLE_SIGNED,
+    SD_SAMPLE_FLOAT,
+} SdSampleKind;
+
 typedef struct {
-    const char *type; /* babl's name for it */
+    const char *name; /* as babl has it */
+    int bytes;
+    SdSampleKind kind;
     gboolean finer;   /* holds values that a float does not */
     void (*decode)(const void *samples, float *values, gsize count);
     /* Integers are rounded and clamped. Where `finer` is set, `samples` must hold the originals:
@@ -14,5 +21,6 @@ typedef struct {
     void (*encode)(const float *values, void *samples, gsize count);
 } SdSampleType;
 
-/* NULL for a format whose samples are of none of GIMP's six precisions. */
-const SdSampleType *sd_sample_type(const Babl *format);
+/* GIMP's six precisions, and the signed 16 bits of scientific files. NULL for any other. */
+const SdSampleType *sd_sample_type(const char *name);
+const SdSampleType *sd_sample_type_of(SdSampleKind kind, int bytes);

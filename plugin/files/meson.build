@@ -1,0 +1,28 @@
+# GIMP and libvips both stand on these, gexiv2 aside, which only GIMP does.
+file_libraries = [
+  dependency('gexiv2', version: '>= 0.14', include_type: 'system', required: false),
+  dependency('lcms2', required: false),
+  dependency('libheif', version: '>= 1.15', include_type: 'system', required: false),
+  dependency('libjpeg', required: false),
+  dependency('libpng', include_type: 'system', required: false),
+  dependency('libtiff-4', version: '>= 4.5', include_type: 'system', required: false),
+]
+pictures = dependency('', required: false)
+foreach library : file_libraries
+  if not library.found()
+    subdir_done()
+  endif
+endforeach
+
+pictures = declare_dependency(
+  link_with: static_library(
+    'files',
+    'bytes.c', 'colour.c', 'format.c', 'headers.c', 'heif.c', 'jpeg.c', 'jpeg-markers.c',
+    'jpeg-xmp.c', 'jxl.c', 'metadata.c', 'metadata-fit.c', 'picture.c', 'png.c', 'png-chunks.c',
+    'raster.c', 'refuse.c', 'scratch.c', 'tiff.c', 'tiff-file.c', 'tiff-read.c', 'tiff-tags.c',
+    'write.c',
+    dependencies: [core, samples, file_libraries],
+  ),
+  include_directories: '.',
+  dependencies: [batch, samples, file_libraries],
+)

@@ -1,0 +1,6 @@
+/* GIMP's loaders and exporters, for the formats that plugin/files leaves to its host. */
+#pragma once
+
+#include "picture.h"
+
+extern const Codec gimp_host;
