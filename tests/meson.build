@@ -14,17 +14,26 @@ if not python.found()
   subdir_done()
 endif
 
-foreach folder : ['command', 'gimp', 'gegl']
+# Each has a suite, a folder, and words that choose among its tests.
+runs = {
+  'command': ['command', 'command', ''],
+  'files-by-command': ['command', 'files', 'not folder'],
+  'files-by-folder': ['gimp', 'files', 'folder'],
+  'gimp': ['gimp', 'gimp', ''],
+  'gegl': ['gegl', 'gegl', ''],
+}
+foreach name, run : runs
   test(
-    'pytest-' + folder, python,
-    args: ['-m', 'pytest', meson.current_source_dir() / folder, '--junitxml',
-           meson.project_build_root() / 'meson-logs/pytest-@0@.junit.xml'.format(folder)],
+    'pytest-' + name, python,
+    args: ['-m', 'pytest', meson.current_source_dir() / run[1], '-k', run[2], '--junitxml',
+           meson.project_build_root() / 'meson-logs/pytest-@0@.junit.xml'.format(name)],
     env: {
       'SD_BUILD_DIR': meson.project_build_root(),
+      'SD_SANITIZER': get_option('b_sanitize'),
       'PYTHONDONTWRITEBYTECODE': '1',
       'MALLOC_PERTURB_': '0', # meson's default would try GIMP's own use of memory
     },
-    suite: folder,
+    suite: run[0],
     priority: 1, # the longest tests start first
     timeout: 1500,
   )

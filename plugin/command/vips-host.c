@@ -11,10 +11,17 @@
 typedef VipsImage OwnedImage;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnedImage, g_object_unref)
 
+/* A saver would make up Exif. Before 8.15 only WebP's does, and that is replaced afterwards. */
+#if VIPS_MAJOR_VERSION > 8 || VIPS_MINOR_VERSION >= 15
+#define ONLY_PROFILE "keep", VIPS_FOREIGN_KEEP_ICC, NULL
+#define EXR_OPAQUE 1
+#else
+#define ONLY_PROFILE NULL
+#define EXR_OPAQUE 255
+#endif
+
 static const char *const type_names[VIPS_FORMAT_LAST] = {
-    [VIPS_FORMAT_UCHAR] = "u8", [VIPS_FORMAT_USHORT] = "u16",  [VIPS_FORMAT_SHORT] = "s16",
-    [VIPS_FORMAT_UINT] = "u32", [VIPS_FORMAT_FLOAT] = "float", [VIPS_FORMAT_DOUBLE] = "double",
-};
+    [VIPS_FORMAT_UCHAR] = "u8", [VIPS_FORMAT_USHORT] = "u16", [VIPS_FORMAT_FLOAT] = "float"};
 
 static void ignore_message(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
                            G_GNUC_UNUSED const char *message, G_GNUC_UNUSED gpointer data)
@@ -36,10 +43,8 @@ static char *find_operation(const Format *format, const char *verb, GError **err
     vips_concurrency_set(1); /* the codecs are serial */
     vips_error_clear();
 
-    const char *family = format == &exr_format            ? "openexr"
-                         : format->inspect == inspect_pnm ? "ppm"
-                                                          : format->suffixes[0];
-    g_autofree char *name = g_strconcat(family, verb, NULL);
+    g_autofree char *name =
+        g_strconcat(format == &exr_format ? "openexr" : format->suffixes[0], verb, NULL);
     if (vips_type_find("VipsOperation", name))
         return g_steal_pointer(&name);
     refuse(error,
@@ -75,23 +80,14 @@ static void settle_exr(Picture *picture)
     raster->associated = channels.has_alpha;
 }
 
-/* Keeps a FITS header's cards, but for the checksums of the old data. */
-static void *keep_card(G_GNUC_UNUSED VipsImage *image, const char *name, GValue *value, void *cards)
-{
-    const char *card = g_str_has_prefix(name, "fits-") ? vips_value_get_ref_string(value, NULL) : NULL;
-    if (card && !g_str_has_prefix(card, "CHECKSUM") && !g_str_has_prefix(card, "DATASUM"))
-        g_ptr_array_add(cards, g_strdup(card));
-    return NULL;
-}
-
 static gboolean describe(Picture *picture, VipsImage *image, GError **error)
 {
     if (image->Type == VIPS_INTERPRETATION_CMYK)
         return refuse_colours(error, "CMYK");
-    if (image->Bands > 4 || (image->Bands % 2 == 0 && !(picture->format->holds & HOLDS_ALPHA)))
+    if (image->Bands > 4)
         return refuse_for(error, CAUSE_CHANNELS);
     if (!type_names[image->BandFmt])
-        return refuse_samples(error, SD_SAMPLE_SIGNED, 8 * (int)vips_format_sizeof(image->BandFmt));
+        return refuse_samples(error, SD_SAMPLE_UNSIGNED, 8 * (int)vips_format_sizeof(image->BandFmt));
     picture->raster = raster_plain(image->Xsize, image->Ysize, image->Bands,
                                    sd_sample_type(type_names[image->BandFmt]));
     if (picture->format == &exr_format)
@@ -101,13 +97,10 @@ static gboolean describe(Picture *picture, VipsImage *image, GError **error)
     if (vips_image_get_typeof(image, VIPS_META_ICC_NAME) &&
         vips_image_get_blob(image, VIPS_META_ICC_NAME, &profile, &length) == 0)
         colour_set_profile(&picture->colour, profile, length);
-    picture->state = g_ptr_array_new_with_free_func(g_free);
-    picture->free_state = (GDestroyNotify)g_ptr_array_unref;
-    vips_image_map(image, keep_card, picture->state);
     return picture_prepare(picture, error);
 }
 
-/* A copy under a plain name, because the FITS library takes [brackets] in one for options. */
+/* From a copy, since the loader of OpenEXR needs a named file, and a result has no name yet. */
 static gboolean read_picture(Picture *picture, GError **error)
 {
     g_autofree char *loader = find_operation(picture->format, "load", error);
@@ -125,16 +118,13 @@ static gboolean read_picture(Picture *picture, GError **error)
     Raster *raster = &picture->raster;
     if (!copy_pixels(image, raster))
         return refuse_damaged(error, vips_error_buffer());
-
-    double white = 0;
-    if (picture->format != &pbm_format && raster->type->bytes <= 2 &&
-        vips_image_get_typeof(image, "ppm-max-value") &&
-        vips_image_get_double(image, "ppm-max-value", &white) == 0 && white >= 1)
-        raster_rescale(raster, (guint32)white, (1u << raster->bits) - 1);
+    float *values = (float *)raster->samples;
+    for (gsize i = 3; raster->associated && i < raster_bytes(raster) / sizeof *values; i += 4)
+        values[i] /= EXR_OPAQUE;
     return TRUE;
 }
 
-static VipsImage *wrap(const Picture *picture, const Format *format)
+static VipsImage *wrap(const Picture *picture)
 {
     const Raster *raster = &picture->raster;
     VipsBandFormat type = 0;
@@ -155,34 +145,18 @@ static VipsImage *wrap(const Picture *picture, const Format *format)
     if (profile)
         vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, g_bytes_get_data(profile, NULL),
                                  g_bytes_get_size(profile));
-    const GPtrArray *cards = picture->format == format ? picture->state : NULL;
-    for (guint i = 0; cards && i < cards->len; i++) {
-        g_autofree char *name = g_strdup_printf("fits-%u", i);
-        vips_image_set_string(image, name, cards->pdata[i]);
-    }
     return image;
-}
-
-static int save(const char *saver, VipsImage *image, const char *path, const Format *format,
-                int quality)
-{
-    if (format == &webp_format || format == &jxl_format)
-        return quality > 0 ? vips_call(saver, image, path, "Q", quality, NULL)
-                           : vips_call(saver, image, path, "lossless", TRUE, NULL);
-    /* Otherwise the file would start with the time of day. */
-    return vips_call(saver, image, path, "strip", format->inspect == inspect_pnm, NULL);
 }
 
 static GBytes *write_picture(Picture *picture, const Format *format, int quality, GError **error)
 {
     g_autofree char *saver = find_operation(format, "save", error);
-    /* Under any other extension, PNM's saver converts to the kind that it names. */
-    const char *suffix = format->inspect == inspect_pnm ? "pnm" : format->suffixes[0];
-    g_autoptr(Scratch) scratch = saver ? scratch_new(suffix, NULL, error) : NULL;
+    g_autoptr(Scratch) scratch = saver ? scratch_new(format->suffixes[0], NULL, error) : NULL;
     if (!scratch)
         return NULL;
-    g_autoptr(OwnedImage) image = wrap(picture, format);
-    if (save(saver, image, scratch->path, format, quality) == 0)
+    g_autoptr(OwnedImage) image = wrap(picture);
+    if ((quality > 0 ? vips_call(saver, image, scratch->path, "Q", quality, ONLY_PROFILE)
+                     : vips_call(saver, image, scratch->path, "lossless", TRUE, ONLY_PROFILE)) == 0)
         return scratch_read(scratch, error);
     refuse_encoding(error, vips_error_buffer());
     return NULL;

@@ -23,20 +23,6 @@ const Format webp_format = {
     .attach = metadata_attach,
 };
 
-const Format pbm_format = {"PBM", {"pbm"}, .inspect = inspect_pnm};
-const Format pgm_format = {"PGM", {"pgm"}, {"u8", "u16"}, HOLDS_GREY, .inspect = inspect_pnm};
-const Format ppm_format = {"PPM", {"ppm"}, {"u8", "u16"}, HOLDS_RGB, .inspect = inspect_pnm};
-const Format pnm_format = {"PNM", {"pnm"}, {"u8", "u16"}, EITHER_COLOUR, .inspect = inspect_pnm};
-const Format pfm_format = {"PFM", {"pfm"}, {"float"}, EITHER_COLOUR, .inspect = inspect_pnm};
-
-const Format fits_format = {
-    .name = "FITS",
-    .suffixes = {"fits", "fit", "fts"},
-    .types = {"u8", "u16", "s16", "u32", "float", "double"},
-    .holds = EITHER_COLOUR,
-    .inspect = inspect_fits,
-};
-
 const Format exr_format = {
     .name = "OpenEXR",
     .suffixes = {"exr"},

@@ -31,7 +31,7 @@ typedef enum {
 struct Format {
     const char *name;
     const char *suffixes[5]; /* with no dot */
-    const char *types[8];    /* of samples; with none it is only read */
+    const char *types[9];    /* of samples; with none it is only read */
     Holds holds;
     int deepest;        /* bits in a sample, or 0 for no limit beyond the types */
     int longest_side;   /* or 0 */

@@ -5,7 +5,6 @@
 #include "refuse.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 #include <string.h>
 
 gboolean note_signature(Picture *picture, GBytes *bytes)
@@ -16,8 +15,17 @@ gboolean note_signature(Picture *picture, GBytes *bytes)
     return found;
 }
 
+#define WEBP_KIND_AT 12
 #define WEBP_FLAGS_AT 20
+#define WEBP_ALPHA 0x10
 #define WEBP_ANIMATED 0x02
+
+gboolean webp_has_alpha(GBytes *file)
+{
+    const gboolean lossless = bytes_match(file, WEBP_KIND_AT, LITERAL("VP8L"));
+    return !bytes_match(file, WEBP_KIND_AT, LITERAL("VP8 ")) &&
+           bytes_number(file, WEBP_FLAGS_AT + (lossless ? 4 : 0), 1, FALSE) & WEBP_ALPHA;
+}
 
 gboolean inspect_webp(Picture *picture, GError **error)
 {
@@ -25,122 +33,9 @@ gboolean inspect_webp(Picture *picture, GError **error)
     if (bytes_number(file, 4, 4, FALSE) + 8 > g_bytes_get_size(file))
         return refuse_for(error, CAUSE_CUT_SHORT);
     note_signature(picture, file);
-    return !bytes_match(file, 12, LITERAL("VP8X")) ||
+    return !bytes_match(file, WEBP_KIND_AT, LITERAL("VP8X")) ||
            !(bytes_number(file, WEBP_FLAGS_AT, 1, FALSE) & WEBP_ANIMATED) ||
            refuse_for(error, CAUSE_ANIMATION);
-}
-
-#define PNM_LONGEST_WORD 32
-
-/* Steps over blanks and comments to the header's next number, and past the blank that ends it. */
-static double next_pnm_number(Picture *picture, gsize *at)
-{
-    gsize size = 0;
-    const char *data = g_bytes_get_data(picture->file, &size);
-    gboolean in_comment = FALSE;
-    for (; *at < size && (in_comment || data[*at] == '#' || g_ascii_isspace(data[*at])); ++*at) {
-        if (!in_comment && data[*at] == '#')
-            note(picture->lost, "%s", NAME_COMMENT);
-        in_comment = data[*at] == '#' || (in_comment && data[*at] != '\n');
-    }
-    g_autofree char *word = g_strndup(data + MIN(*at, size), MIN(size - MIN(*at, size), PNM_LONGEST_WORD));
-    char *end = NULL;
-    const double number = g_ascii_strtod(word, &end);
-    *at += end - word + 1;
-    return number;
-}
-
-gboolean inspect_pnm(Picture *picture, GError **error)
-{
-    const char kind = (char)bytes_number(picture->file, 1, 1, TRUE);
-    gsize at = 2;
-    const double width = next_pnm_number(picture, &at), height = next_pnm_number(picture, &at);
-    const double white = picture->format == &pbm_format ? 1 : next_pnm_number(picture, &at);
-    if (!(width >= 1 && height >= 1 && white != 0))
-        return refuse_damaged(error, NULL);
-    const double samples = width * height * (strchr("36F", kind) ? 3 : 1);
-    const double left = (double)g_bytes_get_size(picture->file) - (double)at;
-    if (kind <= '3') {
-        /* Each sample is a word, or a single digit in a bitmap. */
-        const char *data = g_bytes_get_data(picture->file, NULL);
-        gsize words = 0;
-        for (; at < g_bytes_get_size(picture->file); at++)
-            words += g_ascii_isdigit(data[at]) && (kind == '1' || !g_ascii_isdigit(data[at - 1]));
-        return (double)words >= samples || refuse_for(error, CAUSE_CUT_SHORT);
-    }
-    const double bytes = kind == '4'                      ? ceil(width / 8) * height
-                         : picture->format == &pfm_format ? 4 * samples
-                                                          : (white > G_MAXUINT8 ? 2 : 1) * samples;
-    if (left < bytes)
-        return refuse_for(error, CAUSE_CUT_SHORT);
-    return !bytes_match(picture->file, at + (gsize)bytes, LITERAL("P")) ||
-           refuse_for(error, CAUSE_PAGES);
-}
-
-#define FITS_BLOCK 2880
-#define FITS_CARD 80
-#define FITS_VALUE_AT 10
-
-typedef struct {
-    gboolean is_table, is_mosaic, is_annotated;
-    double bytes; /* of its data */
-} FitsUnit;
-
-/* Reads the header at `at` and steps past it. FALSE if it has no end. */
-static gboolean read_fits_header(GBytes *file, guint64 *at, FitsUnit *unit)
-{
-    static const char *const layout[] = {"SIMPLE", "BITPIX", "EXTEND",  "BZERO",
-                                         "BSCALE", "",       "COMMENT", NULL};
-    double sample_bytes = 0, samples = 0, heap = 0;
-    gboolean has_planes = FALSE;
-    for (const char *card; (card = g_bytes_get_region(file, 1, *at, FITS_CARD)); *at += FITS_CARD) {
-        g_autofree char *key = g_strchomp(g_strndup(card, 8));
-        g_autofree char *value = g_strndup(card + FITS_VALUE_AT, FITS_CARD - FITS_VALUE_AT);
-        const double number = fabs(g_ascii_strtod(value, NULL));
-        if (g_str_equal(key, "END")) {
-            *at += FITS_BLOCK - *at % FITS_BLOCK;
-            unit->is_mosaic &= !has_planes; /* a developed picture often keeps the card */
-            unit->bytes = sample_bytes * (samples + heap);
-            return TRUE;
-        }
-        if (g_str_equal(key, "BITPIX"))
-            sample_bytes = number / 8;
-        else if (g_str_equal(key, "PCOUNT"))
-            heap = number;
-        else if (g_str_has_prefix(key, "NAXIS"))
-            samples = key[5] ? samples * number : number > 0;
-        else
-            unit->is_annotated |= !g_strv_contains(layout, key);
-        unit->is_table |= g_str_equal(key, "XTENSION") && !strstr(value, "IMAGE");
-        unit->is_mosaic |= g_str_equal(key, "BAYERPAT");
-        has_planes |= g_str_equal(key, "NAXIS3") && number > 1;
-    }
-    return FALSE;
-}
-
-gboolean inspect_fits(Picture *picture, GError **error)
-{
-    GBytes *file = picture->file;
-    int images = 0;
-    for (guint64 at = 0; at == 0 || bytes_match(file, at, LITERAL("XTENSION="));) {
-        FitsUnit unit = {0};
-        if (!read_fits_header(file, &at, &unit) ||
-            !((double)at + unit.bytes <= (double)g_bytes_get_size(file)))
-            return refuse_for(error, CAUSE_CUT_SHORT);
-        at += (guint64)ceil(unit.bytes / FITS_BLOCK) * FITS_BLOCK;
-        const gboolean is_image = !unit.is_table && unit.bytes > 0;
-        if (unit.is_mosaic)
-            return refuse_for(error, CAUSE_RAW);
-        if (unit.is_table)
-            note(picture->lost, "%s", _("the FITS tables"));
-        else if (unit.is_annotated)
-            note(is_image ? picture->bound : picture->lost, "%s", _("the FITS header"));
-        images += is_image;
-    }
-    picture->linear = TRUE; /* they are a sensor's counts */
-    if (images == 0)
-        return refuse_kind(error, "FITS", _("it is compressed, or holds no picture"));
-    return images == 1 || refuse_for(error, CAUSE_PAGES);
 }
 
 #define EXR_DEEP 0x800

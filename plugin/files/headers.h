@@ -5,8 +5,6 @@
 #include "picture.h"
 
 gboolean inspect_webp(Picture *picture, GError **error);
-gboolean inspect_pnm(Picture *picture, GError **error);
-gboolean inspect_fits(Picture *picture, GError **error);
 gboolean inspect_exr(Picture *picture, GError **error);
 gboolean inspect_other(Picture *picture, GError **error);
 /* The `attach` that goes with the last. */
@@ -14,6 +12,7 @@ GBytes *attach_other(Picture *picture, const Format *format, GBytes *file, GErro
 
 /* Notes a C2PA manifest anywhere in these bytes as lost, since it signs the old pixels. */
 gboolean note_signature(Picture *picture, GBytes *bytes);
+gboolean webp_has_alpha(GBytes *file);
 
 typedef struct {
     gboolean has_alpha, has_others; /* besides those of grey or colour */

@@ -9,6 +9,7 @@
 #include <libheif/heif.h>
 
 #define DEFAULT_QUALITY 90
+#define FIXED_VERSION 0x01140000 /* 1.20; 1.15 has the fault, and 1.23 has not */
 #define MAX_BLOCKS 64
 #define XMP_TYPE "application/rdf+xml"
 
@@ -157,7 +158,6 @@ static gboolean read_heif(Picture *picture, GError **error)
 static Frame *make_frame(Picture *picture, GError **error)
 {
     Raster *raster = &picture->raster;
-    raster->bits += raster->bits % 2; /* the codecs have 8, 10 and 12 */
     g_autoptr(Frame) frame = NULL;
     if (!was_written(heif_image_create(raster->width, raster->height, heif_colorspace_RGB,
                                        interleaving(raster), &frame),
@@ -183,6 +183,11 @@ static Handle *encode(Picture *picture, Context *context, const Format *format, 
                       GError **error)
 {
     const gboolean is_avif = format == &avif_format;
+    /* The codecs have 8, 10 and 12 bits. For 10, an older libheif names a profile of AV1 that does
+     * not allow them, and the encoder aborts. */
+    const gboolean has_10 = !is_avif || heif_get_version_number() >= FIXED_VERSION;
+    if (picture->raster.bits > 8)
+        picture->raster.bits = picture->raster.bits <= 10 && has_10 ? 10 : 12;
     g_autoptr(Encoder) encoder = NULL;
     if (heif_context_get_encoder_for_format(
             context, is_avif ? heif_compression_AV1 : heif_compression_HEVC, &encoder)

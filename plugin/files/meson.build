@@ -17,9 +17,9 @@ endforeach
 pictures = declare_dependency(
   link_with: static_library(
     'files',
-    'bytes.c', 'colour.c', 'format.c', 'headers.c', 'heif.c', 'jpeg.c', 'jpeg-markers.c',
+    'bytes.c', 'colour.c', 'fits.c', 'format.c', 'headers.c', 'heif.c', 'jpeg.c', 'jpeg-markers.c',
     'jpeg-xmp.c', 'jxl.c', 'metadata.c', 'metadata-fit.c', 'picture.c', 'png.c', 'png-chunks.c',
-    'raster.c', 'refuse.c', 'scratch.c', 'tiff.c', 'tiff-file.c', 'tiff-read.c', 'tiff-tags.c',
+    'pnm.c', 'raster.c', 'refuse.c', 'scratch.c', 'tiff.c', 'tiff-file.c', 'tiff-read.c', 'tiff-tags.c',
     'write.c',
     dependencies: [core, samples, file_libraries],
   ),

@@ -13,14 +13,30 @@
     "*.ExifTag *.GPSTag *.InteroperabilityTag *.JPEGInterchangeFormat* Exif.MakerNote.* "          \
     "*.HasExtendedXMP"
 /* What only says how something else is encoded. */
-#define ENCODINGS "Iptc.Envelope.CharacterSet Iptc.Envelope.ModelVersion *.RecordVersion"
+#define ENCODINGS "Iptc.Envelope.CharacterSet Iptc.Envelope.ModelVersion *.RecordVersion *.YCbCrPositioning"
 #define RESOLUTION "Exif.Image.?Resolution Exif.Image.ResolutionUnit"
+
+/* The tags that only say how a file stores its pixels. Exiv2 0.27 has no names for some. */
+static const char *const storage_tags[] = {
+    "*SubfileType", "ImageWidth",   "ImageLength",  "ImageDepth",    "BitsPerSample",
+    "Compression",  "Photometric*", "Thresholding", "FillOrder",     "Strip*",
+    "RowsPerStrip", "Tile*",        "Samples*",     "SampleFormat",  "ExtraSamples",
+    "Planar*",      "Predictor",    "ColorMap",     "*SampleValue", 
+    "T?Options",    "JPEG*",        "YCbCrSub*", "YCbCrCo*",       "ReferenceBlack*", "SubIFDs",
+    "XMLPacket",    "IPTCNAA",      "InterColorProfile", "0x0118", "0x0119",
+    "0x80e?", "PageNumber",
+};
+
+int metadata_orientation(GExiv2Metadata *metadata)
+{
+    return (int)gexiv2_metadata_try_get_orientation(metadata, NULL);
+}
 
 void metadata_set_upright(GExiv2Metadata *metadata)
 {
     static const char *const tags[] = {"Exif.Image.Orientation", "Xmp.tiff.Orientation"};
     const gboolean turned =
-        gexiv2_metadata_try_get_orientation(metadata, NULL) > GEXIV2_ORIENTATION_NORMAL;
+        metadata_orientation(metadata) > GEXIV2_ORIENTATION_NORMAL;
     for (gsize i = 0; turned && i < G_N_ELEMENTS(tags); i++)
         if (metadata_has(metadata, tags[i]))
             gexiv2_metadata_try_set_tag_string(metadata, tags[i], "1", NULL);
@@ -181,6 +197,10 @@ static void drop_claims(Picture *picture)
 
 void metadata_fit(Picture *picture, const Format *format)
 {
+    g_autoptr(GString) storage = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(storage_tags); i++)
+        g_string_append_printf(storage, "Exif.Image.%s ", storage_tags[i]);
+    metadata_clear(picture->metadata, storage->str);
     drop_claims(picture);
     fit_resolution(picture, format);
     if (format->holds & HOLDS_EXIF && !(format->holds & HOLDS_IPTC))
@@ -197,28 +217,37 @@ char *tag_property(const char *tag)
     return g_strndup(tag, strcspn(tag, "[/"));
 }
 
+/* The family's name does for a result with no metadata at all. */
+static void note_family(Picture *picture, const char *prefix, const char *name, GStrv ours,
+                        GHashTable *kept)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    for (char **tag = ours; *tag; tag++) {
+        if (g_str_has_prefix(*tag, prefix) && !g_hash_table_contains(kept, *tag) && !tag_matches(*tag, POINTERS " " ENCODINGS " " RESOLUTION)) {
+            g_autofree char *property = tag_property(*tag);
+            g_autofree char *shown = excerpt(property, -1);
+            note(missing, "%s", shown);
+        }
+    }
+    if (missing->len == 0)
+        return;
+    if (g_hash_table_size(kept) == 0)
+        note(picture->lost, "%s", name);
+    else if (missing->len > MOST_TAGS_NAMED)
+        note(picture->lost, _("%s tags such as %s"), name, (const char *)missing->pdata[0]);
+    else
+        for (guint i = 0; i < missing->len; i++)
+            note(picture->lost, "%s", (const char *)missing->pdata[i]);
+}
+
 void metadata_note_losses(Picture *picture, GExiv2Metadata *result)
 {
-    static const char *const families[][2] = {{"Exif.", "Exif"}, {"Xmp.", "XMP"}, {"Iptc.", "IPTC"}};
     g_auto(GStrv) ours = metadata_tags(picture->metadata);
     g_auto(GStrv) theirs = metadata_tags(result);
     g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **tag = theirs; *tag; tag++)
         g_hash_table_add(kept, *tag);
-
-    for (gsize i = 0; i < G_N_ELEMENTS(families); i++) {
-        g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-        for (char **tag = ours; *tag; tag++)
-            if (g_str_has_prefix(*tag, families[i][0]) && !g_hash_table_contains(kept, *tag) &&
-                !tag_matches(*tag, POINTERS " " ENCODINGS " " RESOLUTION)) {
-                g_autofree char *property = tag_property(*tag);
-                g_autofree char *shown = excerpt(property, -1);
-                note(missing, "%s", shown);
-            }
-        if (missing->len > MOST_TAGS_NAMED)
-            note(picture->lost, _("%s tags such as %s"), families[i][1],
-                 (const char *)missing->pdata[0]);
-        for (guint j = 0; missing->len <= MOST_TAGS_NAMED && j < missing->len; j++)
-            note(picture->lost, "%s", (const char *)missing->pdata[j]);
-    }
+    note_family(picture, "Exif.", "Exif", ours, kept);
+    note_family(picture, "Xmp.", "XMP", ours, kept);
+    note_family(picture, "Iptc.", "IPTC", ours, kept);
 }

@@ -112,7 +112,7 @@ static GBytes *attach(Picture *picture, const Format *format, GBytes *file, gboo
                       GError **error)
 {
     g_auto(GStrv) tags = metadata_tags(picture->metadata);
-    if (!*tags)
+    if (!*tags && format != &webp_format) /* there, libvips has made some up */
         return file;
     g_autoptr(Scratch) scratch = scratch_new(format->suffixes[0], file, error);
     g_bytes_unref(file);

@@ -35,6 +35,8 @@ char *tag_property(const char *tag);
 
 /* metadata-fit.c: keeping it true in another file */
 
+/* Exif's number for it, or 0 if it is not stated. */
+int metadata_orientation(GExiv2Metadata *metadata);
 void metadata_set_upright(GExiv2Metadata *metadata);
 /* Takes the resolution from Exif if the format's own field has none. */
 void metadata_find_resolution(Picture *picture);

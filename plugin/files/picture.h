@@ -1,6 +1,6 @@
 /* Image files, by one set of rules for the command and for GIMP's folder run.
  *
- * JPEG, PNG, TIFF and HEIF are coded here, so both give the same file. For any other format a front
+ * JPEG, PNG, TIFF, HEIF, PNM and FITS are coded here, so both give the same file. For any other format a front
  * end lends its own library as the `host`, which handles only pixels and the colour profile. */
 #pragma once
 
@@ -73,4 +73,5 @@ G_GNUC_PRINTF(2, 3) void note(GPtrArray *names, const char *format, ...);
 #define NAME_THUMBNAIL _("the thumbnail")
 #define NAME_PROFILE _("the colour profile")
 #define NAME_UNREADABLE _("metadata that cannot be read")
+#define NAME_SCALE _("the scale of the values")
 #define NAME_COMMENT _("a comment")

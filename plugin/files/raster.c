@@ -15,6 +15,15 @@ Raster raster_plain(int width, int height, int bands, const SdSampleType *type)
                     type,  8 * type->bytes};
 }
 
+void raster_set_no_data(Raster *raster, double stored)
+{
+    const SdSampleKind kind = raster->type->kind;
+    const double white =
+        kind == SD_SAMPLE_FLOAT ? 1 : ldexp(1, raster->bits - (kind == SD_SAMPLE_SIGNED)) - 1;
+    raster->has_no_data = TRUE;
+    raster->no_data = (float)(stored / white);
+}
+
 gboolean raster_check_size(const Raster *raster, GError **error)
 {
     if (MIN(raster->width, raster->height) >= 1 &&

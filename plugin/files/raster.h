@@ -20,6 +20,8 @@ typedef struct {
 
 /* Grey or RGB and then straight alpha, if the count of bands is even. It has no samples yet. */
 Raster raster_plain(int width, int height, int bands, const SdSampleType *type);
+/* The value is as the file stores it. */
+void raster_set_no_data(Raster *raster, double stored);
 gboolean raster_check_size(const Raster *raster, GError **error);
 gboolean raster_allocate(Raster *raster, GError **error);
 /* The same for any other large buffer. */

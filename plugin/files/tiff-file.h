@@ -22,5 +22,5 @@ int tiff_short(TIFF *tiff, guint32 tag);
 
 /* tiff-read.c */
 gboolean tiff_read(Picture *picture, GError **error);
-/* tiff-tags.c: gives the picture its metadata, without the tags that only say how it is stored. */
+/* tiff-tags.c: gives the picture its profile and its metadata. */
 void tiff_read_tags(Picture *picture, TIFF *tiff);

@@ -5,18 +5,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define IMAGE "Exif.Image."
-
-/* Exiv2 0.27 has no names for some of them. */
-static const char *const storage_tags[] = {
-    "*SubfileType", "ImageWidth",   "ImageLength",  "ImageDepth",    "BitsPerSample",
-    "Compression",  "Photometric*", "Thresholding", "FillOrder",     "Strip*",
-    "RowsPerStrip", "Tile*",        "Samples*",     "SampleFormat",  "ExtraSamples",
-    "Planar*",      "Predictor",    "ColorMap",     "*SampleValue", 
-    "T?Options",    "JPEG*",        "YCbCr*",       "ReferenceBlack*", "SubIFDs",
-    "XMLPacket",    "IPTCNAA",      "InterColorProfile", "0x0118", "0x0119",
-    "0x80e?",
-};
+#define GDAL_NO_DATA "Exif.Image.0xa481"
+#define C2PA_MANIFEST "Exif.Image.0xcd41"
 
 #define WORD 4
 #define BIG_ENTRY_BYTES 20
@@ -84,21 +74,6 @@ static GBytes *narrow_tags(Picture *picture)
     return g_string_free_to_bytes(out);
 }
 
-static void find_no_data(Picture *picture)
-{
-    Raster *raster = &picture->raster;
-    g_autofree char *text =
-        gexiv2_metadata_try_get_tag_string(picture->metadata, IMAGE "0xa481", NULL);
-    if (!text)
-        return;
-    const double value = g_ascii_strtod(text, NULL);
-    const float white = raster->type->kind == SD_SAMPLE_FLOAT    ? 1
-                        : raster->type->kind == SD_SAMPLE_SIGNED ? G_MAXINT16
-                                                                 : (float)((1ull << raster->bits) - 1);
-    raster->has_no_data = TRUE;
-    raster->no_data = (float)value / white;
-}
-
 void tiff_read_tags(Picture *picture, TIFF *tiff)
 {
     guint32 length = 0;
@@ -113,13 +88,12 @@ void tiff_read_tags(Picture *picture, TIFF *tiff)
     g_autoptr(GBytes) tags = TIFFIsBigTIFF(tiff) ? narrow_tags(picture) : g_bytes_ref(picture->file);
     metadata_read(picture, tags);
     GExiv2Metadata *metadata = picture->metadata;
-    g_autoptr(GString) storage = g_string_new("Exif.Thumbnail.* Exif.Image?.* Exif.Sub*");
-    for (gsize i = 0; i < G_N_ELEMENTS(storage_tags); i++)
-        g_string_append_printf(storage, " " IMAGE "%s", storage_tags[i]);
-    metadata_clear(metadata, storage->str);
-    if (metadata_clear(metadata, IMAGE "0xcd41"))
+    metadata_clear(metadata, "Exif.Thumbnail.* Exif.Image?.* Exif.Sub*"); /* the smaller copies */
+    if (metadata_clear(metadata, C2PA_MANIFEST))
         note(picture->lost, "%s", NAME_SIGNATURE);
-    find_no_data(picture);
+    g_autofree char *no_data = gexiv2_metadata_try_get_tag_string(metadata, GDAL_NO_DATA, NULL);
+    if (no_data)
+        raster_set_no_data(&picture->raster, g_ascii_strtod(no_data, NULL));
 
     /* Python's tifffile notes the array's shape there, and would scramble a result of another. */
     const char *text = "";
@@ -127,5 +101,5 @@ void tiff_read_tags(Picture *picture, TIFF *tiff)
     if (g_str_has_prefix(text, "{\"shape\"") &&
         (tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ||
          tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) != picture->raster.bands))
-        metadata_clear(metadata, IMAGE "ImageDescription");
+        metadata_clear(metadata, "Exif.Image.ImageDescription");
 }

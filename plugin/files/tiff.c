@@ -39,6 +39,18 @@ static void set_layout(TIFF *tiff, const Raster *raster, TIFF *original)
                                                            : PREDICTOR_HORIZONTAL);
 }
 
+static void copy_ratios(TIFF *tiff, guint32 tag, guint count, const Picture *picture, const char *name)
+{
+    g_autofree char *text = gexiv2_metadata_try_get_tag_string(picture->metadata, name, NULL);
+    g_auto(GStrv) terms = g_strsplit_set(text ? text : "", " /", -1);
+    if (g_strv_length(terms) != 2 * count)
+        return;
+    float ratios[6];
+    for (gsize i = 0; i < count; i++)
+        ratios[i] = (float)(g_ascii_strtod(terms[2 * i], NULL) / g_ascii_strtod(terms[2 * i + 1], NULL));
+    TIFFSetField(tiff, tag, ratios);
+}
+
 /* Exiv2 takes these for part of the pixels, and leaves them as it finds them. */
 static void set_meaning(TIFF *tiff, const Picture *picture, TIFF *original)
 {
@@ -51,12 +63,13 @@ static void set_meaning(TIFF *tiff, const Picture *picture, TIFF *original)
         TIFFSetField(tiff, TIFFTAG_YRESOLUTION, picture->resolution.y);
         TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, picture->resolution.unit);
     }
-    static const guint32 chromaticities[] = {TIFFTAG_WHITEPOINT, TIFFTAG_PRIMARYCHROMATICITIES};
-    for (gsize i = 0; original && i < G_N_ELEMENTS(chromaticities); i++) {
-        const float *values = NULL;
-        if (TIFFGetField(original, chromaticities[i], &values))
-            TIFFSetField(tiff, chromaticities[i], values);
-    }
+    copy_ratios(tiff, TIFFTAG_WHITEPOINT, 2, picture, "Exif.Image.WhitePoint");
+    copy_ratios(tiff, TIFFTAG_PRIMARYCHROMATICITIES, 6, picture, "Exif.Image.PrimaryChromaticities");
+    const guint16 *curves[3] = {NULL};
+    if (original && tiff_short(original, TIFFTAG_BITSPERSAMPLE) == picture->raster.bits &&
+        tiff_short(original, TIFFTAG_SAMPLESPERPIXEL) == picture->raster.bands &&
+        TIFFGetField(original, TIFFTAG_TRANSFERFUNCTION, &curves[0], &curves[1], &curves[2]))
+        TIFFSetField(tiff, TIFFTAG_TRANSFERFUNCTION, curves[0], curves[1], curves[2]);
 }
 
 static void pack(const guint16 *from, gsize count, int bits, guint8 *to)
@@ -111,7 +124,7 @@ static GBytes *write_tiff(Picture *picture, const Format *format, G_GNUC_UNUSED 
 const Format tiff_format = {
     .name = "TIFF",
     .suffixes = {"tif", "tiff"},
-    .types = {"u8", "u16", "s16", "u32", "half", "float", "double"},
+    .types = {"u8", "u16", "u32", "s16", "s32", "half", "float", "double"},
     .holds = HOLDS_GREY | HOLDS_RGB | HOLDS_ALPHA | HOLDS_ANY_BANDS | HOLDS_PROFILE | HOLDS_EXIF |
              HOLDS_IPTC | HOLDS_ORIENTATION | HOLDS_RESOLUTION,
     .most_bytes = 4000000000, /* with the tags, still within reach of 32-bit offsets */

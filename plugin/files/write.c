@@ -77,7 +77,7 @@ static gboolean fit_pixels(Picture *picture, const Format *format, GError **erro
         return FALSE;
     if (format->holds & HOLDS_ORIENTATION)
         return TRUE;
-    const int orientation = gexiv2_metadata_try_get_orientation(picture->metadata, NULL);
+    const int orientation = metadata_orientation(picture->metadata);
     const Resolution old = picture->resolution;
     if (orientation >= GEXIV2_ORIENTATION_ROT_90_HFLIP)
         picture->resolution = (Resolution){old.y, old.x, old.unit};

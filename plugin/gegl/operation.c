@@ -80,8 +80,21 @@ static GeglRectangle get_required_for_output(GeglOperation *operation,
     return self->wants_input ? area : (GeglRectangle){0};
 }
 
+/* Zoomed out, the operations before this one may have drawn only a smaller level, which has other
+ * noise. GEGL shrinks our result by itself. */
+static GeglBuffer *input_at_full_size(GeglOperation *operation, GeglBuffer *input,
+                                      const GeglRectangle *area, int level)
+{
+    if (level == 0)
+        return g_object_ref(input);
+    GeglBuffer *full = gegl_buffer_new(area, gegl_buffer_get_format(input));
+    gegl_node_blit_buffer(gegl_operation_get_source_node(operation, "input"), full, area, 0,
+                          GEGL_ABYSS_NONE);
+    return full;
+}
+
 static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
-                        const GeglRectangle *wanted, G_GNUC_UNUSED int level)
+                        const GeglRectangle *wanted, int level)
 {
     SparseDenoise *self = (SparseDenoise *)operation;
     GeglRectangle area;
@@ -94,8 +107,10 @@ static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer 
     if (self->wants_input || self->properties_changed) {
         g_autoptr(SdPreset) preset = sd_properties_preset(&self->properties, &error);
         SdCanvas *old = self->canvas;
-        self->canvas =
-            sd_canvas_get(self->wants_input ? input : sd_canvas_input(old), &area, preset);
+        g_autoptr(GeglBuffer) source = self->wants_input
+                                           ? input_at_full_size(operation, input, &area, level)
+                                           : g_object_ref(sd_canvas_input(old));
+        self->canvas = sd_canvas_get(source, &area, preset);
         g_clear_pointer(&old, sd_canvas_release);
         self->wants_input = self->properties_changed = FALSE;
     }

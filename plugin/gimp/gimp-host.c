@@ -3,8 +3,8 @@
 #include "bridge.h"
 #include "bytes.h"
 #include "headers.h"
-#include "host.h"
 #include "metadata.h"
+#include "procedures.h"
 #include "refuse.h"
 #include "scratch.h"
 
@@ -67,16 +67,12 @@ static void find_colours(Picture *picture, Image image, const Babl *stored)
 
 static void find_metadata(Picture *picture, Image image)
 {
-    GExiv2Metadata *found = (GExiv2Metadata *)gimp_image_get_metadata(image);
     /* Exiv2 cannot read GIMP's own format. */
-    if (found && bytes_match(picture->file, 0, LITERAL("gimp xcf"))) {
+    const gboolean is_xcf = bytes_match(picture->file, 0, LITERAL("gimp xcf"));
+    GimpMetadata *found = is_xcf ? gimp_image_get_metadata(image) : NULL;
+    if (found) {
         g_object_unref(picture->metadata);
-        picture->metadata = found;
-    } else if (found) {
-        /* GIMP 2.10 turns the pixels as it loads them. */
-        if (gexiv2_metadata_try_get_orientation(found, NULL) == GEXIV2_ORIENTATION_NORMAL)
-            metadata_set_upright(picture->metadata);
-        g_object_unref(found);
+        picture->metadata = GEXIV2_METADATA(found);
     }
     if (picture->format->holds & HOLDS_RESOLUTION) {
         picture->resolution.unit = UNIT_INCH;
@@ -84,6 +80,21 @@ static void find_metadata(Picture *picture, Image image)
     }
     if (host_has_channels_or_paths(image))
         note(picture->bound, "%s", _("the channels and paths"));
+}
+
+/* GIMP 2.10 turns the pixels as it loads them, and then calls them upright. */
+static gboolean turn_back(Picture *picture, Image image, GError **error)
+{
+    g_autoptr(GObject) found = G_OBJECT(gimp_image_get_metadata(image));
+    const int stored = metadata_orientation(picture->metadata);
+    if (!(picture->format->holds & HOLDS_ORIENTATION) || !found ||
+        metadata_orientation(GEXIV2_METADATA(found)) == stored)
+        return TRUE;
+    /* Any other is its own inverse. */
+    const int back = stored == GEXIV2_ORIENTATION_ROT_90    ? GEXIV2_ORIENTATION_ROT_270
+                     : stored == GEXIV2_ORIENTATION_ROT_270 ? GEXIV2_ORIENTATION_ROT_90
+                                                            : stored;
+    return raster_turn(&picture->raster, back, error);
 }
 
 static gboolean read_image(Picture *picture, GError **error)
@@ -100,19 +111,24 @@ static gboolean read_image(Picture *picture, GError **error)
     picture->indexed = gimp_drawable_is_indexed(layer);
     if (picture->indexed)
         gimp_image_convert_rgb(image);
+    if (picture->format == &webp_format && !webp_has_alpha(picture->file))
+        gimp_layer_flatten(GIMP_LAYER(layer)); /* its loader always adds alpha */
 
     g_autoptr(GeglBuffer) buffer = gimp_drawable_get_buffer(layer);
     const Babl *stored = sd_bridge_format(gegl_buffer_get_format(buffer));
     picture->raster = raster_plain(gegl_buffer_get_width(buffer), gegl_buffer_get_height(buffer),
                                    babl_format_get_n_components(stored), sd_bridge_sample_type(stored));
+    /* OpenEXR's alpha is associated, and its loader leaves the colours multiplied. */
+    picture->raster.associated = picture->format == &exr_format && picture->raster.alpha;
     find_colours(picture, image, stored);
     find_metadata(picture, image);
     if (!picture_prepare(picture, error))
         return FALSE;
-    if (!picture->header_only)
-        gegl_buffer_get(buffer, NULL, 1, stored, picture->raster.samples, GEGL_AUTO_ROWSTRIDE,
-                        GEGL_ABYSS_NONE);
-    return TRUE;
+    if (picture->header_only)
+        return TRUE;
+    gegl_buffer_get(buffer, NULL, 1, stored, picture->raster.samples, GEGL_AUTO_ROWSTRIDE,
+                    GEGL_ABYSS_NONE);
+    return turn_back(picture, image, error);
 }
 
 /* Many of GIMP's loaders return what there was of a file that is cut short. Such a file gives other
@@ -131,10 +147,7 @@ static gboolean is_cut_short(const Picture *picture)
 
 static gboolean read_picture(Picture *picture, GError **error)
 {
-    /* Its loader stretches the values to fill the range, and its exporter drops the header. */
-    if (picture->format == &fits_format && picture->path)
-        return refuse(error, _("GIMP would change a FITS file’s values. Use the command "
-                               "sparse-denoise"));
+    procedure_start_gegl();
     if (!read_image(picture, error))
         return FALSE;
     return !picture->path || picture->format->inspect != inspect_other || !is_cut_short(picture) ||
@@ -198,6 +211,7 @@ static GBytes *write_picture(Picture *picture, const Format *format, G_GNUC_UNUS
         refuse_samples(error, SD_SAMPLE_SIGNED, picture->raster.bits);
         return NULL;
     }
+    procedure_start_gegl();
     g_autoptr(Scratch) scratch = scratch_new(format->suffixes[0], NULL, error);
     if (!scratch)
         return NULL;

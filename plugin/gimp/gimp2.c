@@ -174,10 +174,6 @@ Image host_load(const char *path)
 /* The procedure browser names the arguments. */
 gboolean host_export(Image image, const char *path, const Format *format)
 {
-    enum {
-        BMP_RGB_888 = 3,
-        BMP_RGBA_8888,
-    };
     int count = 0;
     const Drawable layer = host_top_layer(image, &count);
     GimpParam *values;
@@ -185,12 +181,6 @@ gboolean host_export(Image image, const char *path, const Format *format)
         values = EXPORT("file-webp-save", path, INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
                         INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE), INT(FALSE), INT(0),
                         INT(FALSE), GIMP_PDB_END);
-    else if (format == &pgm_format || format == &ppm_format || format == &pnm_format)
-        values = EXPORT("file-pnm-save", path, INT(TRUE), GIMP_PDB_END);
-    else if (g_str_equal(format->suffixes[0], "bmp"))
-        values = EXPORT("file-bmp-save2", path, INT(FALSE), INT(TRUE),
-                        INT(gimp_drawable_has_alpha(layer) ? BMP_RGBA_8888 : BMP_RGB_888),
-                        GIMP_PDB_END);
     else
         values = EXPORT("gimp-file-save", path, GIMP_PDB_END);
     const gboolean done = values[0].data.d_status == GIMP_PDB_SUCCESS;

@@ -16,11 +16,17 @@ const Procedure *procedure_find(const char *name)
     return *procedure;
 }
 
-GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Call *call,
-                                GError **error)
+void procedure_start_gegl(void)
 {
     gegl_init(NULL, NULL);
     g_object_set(gegl_config(), "tile-cache-size", TILE_CACHE_BYTES, NULL);
+}
+
+GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Call *call,
+                                GError **error)
+{
+    if (procedure->takes_drawables)
+        procedure_start_gegl();
     call->interactive = mode == GIMP_RUN_INTERACTIVE ||
                         (mode == GIMP_RUN_WITH_LAST_VALS && procedure->asks_on_repeat);
     if (call->interactive)

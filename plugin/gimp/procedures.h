@@ -56,6 +56,8 @@ extern const Procedure denoise_procedure, learn_procedure, files_procedure, file
 extern const Procedure *const procedures[];
 
 const Procedure *procedure_find(const char *name);
+/* Done for a procedure that takes drawables. A folder of JPEG files, say, has no use for GEGL. */
+void procedure_start_gegl(void);
 GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Call *call,
                                 GError **error);
 

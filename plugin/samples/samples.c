@@ -70,8 +70,10 @@ SAMPLE_TYPE(double, double, FLOAT, TRUE, (float)sample, value);
 SAMPLE_TYPE(half, guint16, FLOAT, FALSE, float_of_half(sample), half_of_float(value));
 SAMPLE_TYPE(s16, gint16, SIGNED, FALSE, sample / 32767.0f,
             lrintf(fminf(fmaxf(value * 32767.0f, G_MININT16), G_MAXINT16)));
+SAMPLE_TYPE(s32, gint32, SIGNED, TRUE, (float)(sample / 2147483647.0),
+ lrint(fmin(fmax((double)value * G_MAXINT32, G_MININT32), G_MAXINT32)));
 
-static const SdSampleType *const types[] = {&type_u8,   &type_u16,   &type_u32,    &type_s16,
+static const SdSampleType *const types[] = {&type_u8,   &type_u16,   &type_u32,    &type_s16, &type_s32,
                                             &type_half, &type_float, &type_double, NULL};
 
 const SdSampleType *sd_sample_type(const char *name)

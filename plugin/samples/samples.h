@@ -21,6 +21,6 @@ typedef struct {
     void (*encode)(const float *values, void *samples, gsize count);
 } SdSampleType;
 
-/* GIMP's six precisions, and the signed 16 bits of scientific files. NULL for any other. */
+/* GIMP's six precisions, and the signed integers of scientific files. NULL for any other. */
 const SdSampleType *sd_sample_type(const char *name);
 const SdSampleType *sd_sample_type_of(SdSampleKind kind, int bytes);

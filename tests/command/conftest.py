@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -8,6 +9,12 @@ def in_empty_folder(tmp_path, monkeypatch, command):
     if not command.exists():
         pytest.skip("the command is not built: libvips is missing")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def unsanitized():
+    if os.environ.get("SD_SANITIZER", "none") != "none":
+        pytest.skip("a sanitizer takes memory of its own")
 
 
 @pytest.fixture

@@ -88,6 +88,16 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(denoise):
     assert names() == ["in.png", "out.png"]
 
 
+def test_the_temporary_folder_is_left_empty(denoise):
+    Path("tmp").mkdir()
+    save("in.tif", artist="Zoe")
+    for result in "out.tif", "out.webp":
+        denoise("in.tif", result, env={**os.environ, "TMPDIR": "tmp"})
+    assert names("tmp") == []
+    lost = denoise("in.tif", "lost.tif", status=1, env={**os.environ, "TMPDIR": "nowhere"})
+    assert "nowhere" in lost.stderr and not Path("lost.tif").exists()
+
+
 def read_until(terminal, pattern):
     shown = b""
     while not re.search(pattern, shown):
@@ -114,7 +124,7 @@ def test_progress_shows_and_an_interruption_leaves_nothing(command, ending):
 
 
 @pytest.fixture
-def peak_bytes(command):
+def peak_bytes(command, unsanitized):
     """GNU time stands between, since a child's peak would start at this process's own size."""
 
     def measure(*arguments, **options):

@@ -8,5 +8,5 @@ operations.set('GEGL_PATH', meson.project_build_root() / 'plugin/gegl', gegl.get
 
 foreach name : ['bridge', 'operation']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: bridge),
-       env: operations, depends: operation, protocol: 'tap', suite: 'gegl', timeout: 300)
+       env: operations, depends: operation, protocol: 'tap', suite: ['gegl', 'operation'], timeout: 300)
 endforeach

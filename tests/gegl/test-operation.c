@@ -148,7 +148,7 @@ static void test_mipmap(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
     GeglNode *source = gegl_node_get_producer(fixture->denoise, "input", NULL);
     GeglNode *there = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-gamma", NULL);
     GeglNode *back = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-gamma", NULL);
-    GeglNode *after = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-gamma", NULL);
+    GeglNode *after = gegl_node_new_child(fixture->graph, "operation", "gegl:invert-linear", NULL);
     gegl_node_link_many(source, there, back, fixture->denoise, after, NULL);
 
     const GeglRectangle half = {100, 8, 400, 40};

@@ -171,6 +171,8 @@ class Session:
             f"{int(suggest)} {int(draw)})"
         )
 
-    def files_script(self, pattern, folder, preset="fast", mode="NONINTERACTIVE"):
+    def files_script(self, pattern, folder, preset="fast", mode="NONINTERACTIVE", suffix=""):
         texts = " ".join(map(self.quote, (pattern, folder, preset)))
+        if suffix:
+            return f"(plug-in-sparse-denoise-files-as RUN-{mode} {texts} {self.quote(suffix)})"
         return f"(plug-in-sparse-denoise-files RUN-{mode} {texts})"

@@ -146,10 +146,10 @@ def test_stop_keeps_what_was_learned(gui, desktop, photo, tmp_path):
 
 def test_the_files_dialog_denoises_a_folder(gui, desktop, photo, tmp_path):
     shutil.copy(photo, tmp_path)
-    result = tmp_path / "clean" / photo.name
+    result = tmp_path / "clean" / photo.with_suffix(".tif").name
     finish = gui.send(gui.files_script("", "", "balanced", mode="INTERACTIVE"))
     dialog = desktop.window(FILES)
-    for mnemonic, text in ("h", tmp_path), ("n", "*.png"), ("r", result.parent):
+    for mnemonic, text in ("h", tmp_path), ("n", "*.png"), ("r", result.parent), ("f", "tif"):
         dialog.fill(mnemonic, text)
     dialog.press("alt+p", "Home", "alt+d")
     wait_for(result.exists, "the result")

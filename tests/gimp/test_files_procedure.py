@@ -1,13 +1,11 @@
-"""plug-in-sparse-denoise-files: what a folder run keeps, skips and reports."""
+"""plug-in-sparse-denoise-files: what a folder run skips and reports. tests/files has the formats."""
 
 import shutil
 
 import numpy as np
 import pytest
-from gimp_session import ScriptError, difference, roughness
-from PIL import Image, ImageCms, ImageOps, JpegImagePlugin
-
-MAKE, ORIENTATION = 0x010F, 0x0112
+from gimp_session import ScriptError
+from PIL import Image
 
 
 @pytest.fixture
@@ -25,46 +23,7 @@ def names(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-def upright(picture):
-    """Pillow turns a TIFF by itself."""
-    picture.load()
-    return picture if picture.format == "TIFF" else ImageOps.exif_transpose(picture)
-
-
-def metadata():
-    exif = Image.Exif()
-    exif[MAKE], exif[ORIENTATION] = "Obscura", 6
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    swapped = srgb.replace(b"rXYZ", b"swap").replace(b"bXYZ", b"rXYZ").replace(b"swap", b"bXYZ")
-    return {"exif": exif, "icc_profile": swapped}
-
-
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("IMG 1.JPG", {"quality": 83, "subsampling": 2}),
-        ("b.jpeg", {"quality": 97, "subsampling": 1}),
-        ("100% é.png", {}),
-        ("d.tif", {}),
-        ("e.webp", {"lossless": True}),
-    ],
-)
-def test_keeps_format_profile_exif_and_orientation(session, noisy, shoot, clean, name, options):
-    Image.fromarray(noisy).save(shoot / name, **metadata(), **options)
-    session(session.files_script(shoot / "*", clean))
-    assert names(clean) == [name]
-    before, after = Image.open(shoot / name), Image.open(clean / name)
-    assert (after.format, after.mode) == (before.format, before.mode)
-    assert after.info["icc_profile"][128:] == before.info["icc_profile"][128:]
-    assert after.getexif()[MAKE] == "Obscura"
-    if before.format == "JPEG":
-        assert after.quantization == before.quantization
-        assert JpegImagePlugin.get_sampling(after) == options["subsampling"]
-    assert difference(upright(after), np.rot90(noisy, -1)).mean() < 20
-    assert roughness(upright(after)) < roughness(np.rot90(noisy, -1))
-
-
-@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.bmp", "a.ppm"])
+@pytest.mark.parametrize("name", ["100% é.png", "a.tif", "a.bmp", "a.ppm"])
 def test_lossless_files_get_the_procedures_pixels(session, noisy, denoised, shoot, clean, name):
     Image.fromarray(noisy).save(shoot / name)
     session(session.files_script(shoot / name, clean))
@@ -81,7 +40,7 @@ def test_keeps_depth(session, noisy, shoot, clean, name):
 def test_goes_on_past_bad_files_reports_each_and_fails(session, photo, noisy, shoot, clean):
     picture = Image.fromarray(noisy)
     (shoot / "a-broken.png").write_bytes(b"no picture")
-    picture.convert("P").save(shoot / "b-indexed.png")
+    picture.save(shoot / "b-film.gif", save_all=True, append_images=[picture.rotate(180)])
     picture.convert("CMYK").save(shoot / "c-cmyk.jpg")
     picture.convert("CMYK").save(shoot / "c-cmyk.tif")
     picture.save(shoot / "d-pages.tif", save_all=True, append_images=[picture])
