@@ -21,14 +21,16 @@ void sd_parallel_for(const SdJob *job, int count, void (*run)(int index, gpointe
 int sd_job_threads(const SdJob *job);
 /* The same job with no progress, for a part whose own fractions would mislead. */
 SdJob sd_job_quiet(const SdJob *job);
-/* Reports progress. Returns FALSE, with the error, once the job has been cancelled, or if there is no room for OpenBLAS to work in. So a job takes a step before it first uses OpenBLAS. */
+/* Reports progress. Returns FALSE, with the error, once the job has been cancelled, or if there is
+ * no room for OpenBLAS to work in. So a job takes a step before it first uses OpenBLAS. */
 gboolean sd_job_step(const SdJob *job, const char *stage, double fraction, GError **error);
 
 /* Holds OpenBLAS to one thread for the rest of the scope: SD_SERIAL_BLAS; Its own threads slow our
  * workers many times over and make the last bits depend on their number. The host may share the
  * library, so its setting comes back afterwards.
  *
- * Every use of OpenBLAS lies in such a scope, or in a task that one waits for. Where only one thread may use it at a time, the scopes take turns and start no workers. */
+ * Every use of OpenBLAS lies in such a scope, or in a task that one waits for. Where only one
+ * thread may use it at a time, the scopes take turns and start no workers. */
 #define SD_SERIAL_BLAS                                                                             \
     __attribute__((cleanup(sd_blas_release), unused)) int serial_blas = sd_blas_hold()
 int sd_blas_hold(void);

@@ -9,11 +9,11 @@ typedef struct {
      * given a line to report once the result is written. */
     GBytes *(*convert)(const char *input, const char *output, int index, char **remark,
                        gpointer data, GError **error);
-    /* Is given one translated UTF-8 line for each remark, and for each file that is skipped or fails
-     * in a folder run. */
+    /* Is given one translated UTF-8 line for each remark, and for each file that is skipped or
+     * fails in a folder run. */
     void (*report)(const char *message, gpointer data);
     gpointer data;
-    gboolean force; /* replace existing results; an input is never replaced */
+    gboolean force;     /* replace existing results; an input is never replaced */
     const char *suffix; /* in a folder run, replaces the results' extension; may be NULL */
 } SdBatch;
 

@@ -40,7 +40,8 @@ gboolean request_parse(Request *request, const Action *action, const char *epilo
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 /* Opens a picture, in the encoding that the request states if it does. */
-Picture *request_open(const Request *request, const char *path, gboolean header_only, GError **error);
+Picture *request_open(const Request *request, const char *path, gboolean header_only,
+                      GError **error);
 
 /* denoise.c */
 gboolean run_denoise(const Request *request, GError **error);

@@ -43,8 +43,7 @@ static const Action actions[] = {
      TAKES_FORCE, run_model_export},
     {"model draw", N_("NAME|FILE PICTURE"), N_("Draw a model's filters."), 2, 2, TAKES_FORCE,
      run_model_draw},
-    {"", N_("IN OUT | --output-dir DIR IN…"),
-     N_("Remove the noise from pictures."), 1, MANY,
+    {"", N_("IN OUT | --output-dir DIR IN…"), N_("Remove the noise from pictures."), 1, MANY,
      STUDIES | TAKES_FOLDER | TAKES_FORCE, run_denoise},
 };
 

@@ -190,7 +190,8 @@ gboolean run_model_draw(const Request *request, GError **error)
         return FALSE;
     for (int y = 0; y < picture->raster.height; y++)
         for (int x = 0; x < picture->raster.width; x++)
-            *raster_at(&picture->raster, x, y) = pixels[y / DRAWING_ZOOM * width + x / DRAWING_ZOOM];
+            *raster_at(&picture->raster, x, y) =
+                pixels[y / DRAWING_ZOOM * width + x / DRAWING_ZOOM];
     g_autoptr(GBytes) file = picture_write(picture, format, 0, error);
     return file && sd_file_write(request->words[1], g_bytes_get_data(file, NULL),
                                  g_bytes_get_size(file), request->force, error);

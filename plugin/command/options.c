@@ -170,7 +170,8 @@ void request_clear(Request *request)
     g_free(request->encoding);
 }
 
-Picture *request_open(const Request *request, const char *path, gboolean header_only, GError **error)
+Picture *request_open(const Request *request, const char *path, gboolean header_only,
+                      GError **error)
 {
     Picture *picture = picture_read(path, &vips_host, header_only, error);
     if (picture && request->encoding)

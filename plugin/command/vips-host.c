@@ -31,6 +31,8 @@ static void ignore_message(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogL
 /* The name of the format's "load" or "save" operation, or NULL if this libvips has none. */
 static char *find_operation(const Format *format, const char *verb, GError **error)
 {
+    if (!check_threads(error))
+        return NULL;
     /* What matters comes back as an error. */
     static guint quiet;
     if (!quiet)
@@ -87,7 +89,8 @@ static gboolean describe(Picture *picture, VipsImage *image, GError **error)
     if (image->Bands > 4)
         return refuse_for(error, CAUSE_CHANNELS);
     if (!type_names[image->BandFmt])
-        return refuse_samples(error, SD_SAMPLE_UNSIGNED, 8 * (int)vips_format_sizeof(image->BandFmt));
+        return refuse_samples(error, SD_SAMPLE_UNSIGNED,
+                              8 * (int)vips_format_sizeof(image->BandFmt));
     picture->raster = raster_plain(image->Xsize, image->Ysize, image->Bands,
                                    sd_sample_type(type_names[image->BandFmt]));
     if (picture->format == &exr_format)
@@ -109,7 +112,8 @@ static gboolean read_picture(Picture *picture, GError **error)
     if (!scratch)
         return FALSE;
     g_autoptr(OwnedImage) image = NULL;
-    if (vips_call(loader, scratch->path, &image, "memory", TRUE, "fail_on", VIPS_FAIL_ON_ERROR, NULL))
+    if (vips_call(loader, scratch->path, &image, "memory", TRUE, "fail_on", VIPS_FAIL_ON_ERROR,
+                  NULL))
         return refuse_damaged(error, vips_error_buffer());
     if (!describe(picture, image, error))
         return FALSE;
@@ -130,8 +134,8 @@ static VipsImage *wrap(const Picture *picture)
     VipsBandFormat type = 0;
     while (g_strcmp0(type_names[type], raster->type->name) != 0)
         type++;
-    VipsImage *image = vips_image_new_from_memory(raster->samples, raster_bytes(raster),
-                                                  raster->width, raster->height, raster->bands, type);
+    VipsImage *image = vips_image_new_from_memory(
+        raster->samples, raster_bytes(raster), raster->width, raster->height, raster->bands, type);
     /* Told anything else, a saver converts the samples. */
     const gboolean grey = raster->colours == 1;
     if (type == VIPS_FORMAT_USHORT)

@@ -115,7 +115,7 @@ void segments_add(GArray *segments, guint32 kind, GBytes *data)
 
 GBytes *segments_find(const GArray *segments, guint32 kind)
 {
-    FOR_SEGMENTS(segment, segments)
+    FOR_SEGMENTS (segment, segments)
         if (segment->kind == kind)
             return segment->data;
     return NULL;

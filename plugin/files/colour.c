@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#define PROFILE_HEADER_BYTES 128
 #define PROFILE_DATE_AT 24
 #define VISIBLE_DIFFERENCE 1.0 /* ΔE */
 
@@ -18,27 +19,24 @@ enum {
 #define D65 0.3127, 0.3290
 static const double primaries[][8] = {
     [PRIMARIES_SRGB] = {D65, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06},
-    [5] = {D65, 0.64, 0.33, 0.29, 0.60, 0.15, 0.06},              /* BT.601, 625 lines */
-    [6] = {D65, 0.630, 0.340, 0.310, 0.595, 0.155, 0.070},        /* BT.601, 525 lines */
-    [9] = {D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046},        /* BT.2020 */
+    [5] = {D65, 0.64, 0.33, 0.29, 0.60, 0.15, 0.06},             /* BT.601, 625 lines */
+    [6] = {D65, 0.630, 0.340, 0.310, 0.595, 0.155, 0.070},       /* BT.601, 525 lines */
+    [9] = {D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046},       /* BT.2020 */
     [11] = {0.314, 0.351, 0.68, 0.32, 0.265, 0.690, 0.15, 0.06}, /* DCI-P3 */
-    [12] = {D65, 0.68, 0.32, 0.265, 0.690, 0.15, 0.06},           /* Display P3 */
+    [12] = {D65, 0.68, 0.32, 0.265, 0.690, 0.15, 0.06},          /* Display P3 */
 };
 
 /* As ICC's parametric curve: (a·x + b)^γ from x = d on, and c·x below. */
 #define BT709 1 / 0.45, 1 / 1.099, 0.099 / 1.099, 1 / 4.5, 0.081
 static const double transfers[][5] = {
-    [1] = {BT709},
-    [4] = {2.2, 1},
-    [5] = {2.8, 1},
-    [6] = {BT709},
-    [8] = {1, 1},
-    [TRANSFER_SRGB] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045},
-    [14] = {BT709},
-    [15] = {BT709},
+    [1] = {BT709},  [4] = {2.2, 1},
+    [5] = {2.8, 1}, [6] = {BT709},
+    [8] = {1, 1},   [TRANSFER_SRGB] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045},
+    [14] = {BT709}, [15] = {BT709},
 };
 
-#define LOOK_UP(table, code) ((code) < (int)G_N_ELEMENTS(table) && *(table)[code] ? (table)[code] : NULL)
+#define LOOK_UP(table, code)                                                                       \
+    ((code) < (int)G_N_ELEMENTS(table) && *(table)[code] ? (table)[code] : NULL)
 
 typedef void Profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, cmsCloseProfile)
@@ -54,6 +52,12 @@ static Profile *open_profile(const Colour *colour)
 void colour_set_profile(Colour *colour, const void *profile, gsize length)
 {
     g_clear_pointer(&colour->profile, g_bytes_unref);
+    /* A profile starts with its length, and Exiv2 turns down a file in which it is padded. */
+    guint32 stated = 0;
+    if (length > PROFILE_HEADER_BYTES)
+        memcpy(&stated, profile, sizeof stated);
+    if (GUINT32_FROM_BE(stated) > PROFILE_HEADER_BYTES)
+        length = MIN(length, GUINT32_FROM_BE(stated));
     colour->profile = length > 0 ? g_bytes_new(profile, length) : NULL;
     colour->derived = FALSE;
 }
@@ -137,8 +141,7 @@ int colour_profile_channels(const Colour *colour)
 
 static const cmsToneCurve *find_curve(Profile *profile)
 {
-    const cmsTagSignature tag =
-        count_channels(profile) == 1 ? cmsSigGrayTRCTag : cmsSigGreenTRCTag;
+    const cmsTagSignature tag = count_channels(profile) == 1 ? cmsSigGrayTRCTag : cmsSigGreenTRCTag;
     return profile ? cmsReadTag(profile, tag) : NULL;
 }
 

@@ -20,14 +20,17 @@ typedef struct {
 
 static void read_card(Unit *unit, const char *key, const char *value)
 {
-    static const char *const layout[] = {"SIMPLE", "EXTEND", "COMMENT", "CHECKSUM", "DATASUM", "", NULL};
+    static const char *const layout[] = {"SIMPLE",  "EXTEND", "COMMENT", "CHECKSUM",
+                                         "DATASUM", "",       NULL};
     const double number = g_ascii_strtod(value, NULL);
     if (g_str_equal(key, "BITPIX"))
         unit->bits = number;
     else if (g_str_equal(key, "NAXIS"))
         unit->axes[0] = number > 0;
     else if (g_str_has_prefix(key, "NAXIS"))
-        unit->axes[g_str_equal(key, "NAXIS1") ? 0 : g_str_equal(key, "NAXIS2") ? 1 : 2] *= fabs(number);
+        unit->axes[g_str_equal(key, "NAXIS1")   ? 0
+                   : g_str_equal(key, "NAXIS2") ? 1
+                                                : 2] *= fabs(number);
     else if (g_str_equal(key, "PCOUNT"))
         unit->bytes = fabs(number);
     else if (g_str_equal(key, "BZERO"))
@@ -100,7 +103,8 @@ static void move_samples(const Raster *raster, gboolean top_down, guint8 *stored
     const guint8 sign = offset_of(raster->type) > 0 ? 0x80 : 0;
     for (int band = 0; band < raster->bands; band++)
         for (int y = 0; y < raster->height; y++) {
-            guint8 *sample = raster_at(raster, 0, top_down ? y : raster->height - 1 - y) + (gsize)band * bytes;
+            guint8 *sample =
+                raster_at(raster, 0, top_down ? y : raster->height - 1 - y) + (gsize)band * bytes;
             for (int x = 0; x < raster->width; x++, sample += raster_pixel_bytes(raster))
                 for (int i = 0; i < bytes; i++, stored++)
                     if (to_file)
@@ -117,7 +121,7 @@ static gboolean read_fits(Picture *picture, GError **error)
     if (!find_image(picture, image, error))
         return FALSE;
     const int bits = (int)fmin(fabs(image->bits), G_MAXUINT8);
-    const SdSampleKind kind = image->bits < 0 ? SD_SAMPLE_FLOAT
+    const SdSampleKind kind = image->bits < 0                                  ? SD_SAMPLE_FLOAT
                               : bits == 8 || image->zero == ldexp(1, bits - 1) ? SD_SAMPLE_UNSIGNED
                                                                                : SD_SAMPLE_SIGNED;
     const SdSampleType *type = bits % 8 == 0 ? sd_sample_type_of(kind, bits / 8) : NULL;
@@ -148,7 +152,8 @@ static GString *make_header(const Raster *raster)
 {
     GString *header = g_string_new(NULL);
     g_string_append_printf(header, "SIMPLE  = %20s%50s", "T", "");
-    add_card(header, "BITPIX", (raster->type->kind == SD_SAMPLE_FLOAT ? -8 : 8) * raster->type->bytes);
+    add_card(header, "BITPIX",
+             (raster->type->kind == SD_SAMPLE_FLOAT ? -8 : 8) * raster->type->bytes);
     add_card(header, "NAXIS", raster->bands > 1 ? 3 : 2);
     add_card(header, "NAXIS1", raster->width);
     add_card(header, "NAXIS2", raster->height);
@@ -164,7 +169,8 @@ static GBytes *write_fits(Picture *picture, const Format *format, G_GNUC_UNUSED 
                           GError **error)
 {
     const Raster *raster = &picture->raster;
-    const Unit fresh = {.data = BLOCK, .end = (raster_bytes(raster) + 2 * (gsize)BLOCK - 1) / BLOCK * BLOCK};
+    const Unit fresh = {.data = BLOCK,
+                        .end = (raster_bytes(raster) + 2 * (gsize)BLOCK - 1) / BLOCK * BLOCK};
     const gboolean same = picture->format == format;
     const Unit *image = same ? picture->state : &fresh;
     g_autoptr(GBytes) start =
@@ -175,7 +181,8 @@ static GBytes *write_fits(Picture *picture, const Format *format, G_GNUC_UNUSED 
         return NULL;
     memcpy(data, g_bytes_get_data(start, NULL), g_bytes_get_size(start));
     for (guint64 at = image->start; at < image->data; at += CARD)
-        if (bytes_match(start, at, LITERAL("CHECKSUM")) || bytes_match(start, at, LITERAL("DATASUM ")))
+        if (bytes_match(start, at, LITERAL("CHECKSUM")) ||
+            bytes_match(start, at, LITERAL("DATASUM ")))
             memset(data + at, ' ', CARD);
     move_samples(raster, image->is_top_down, data + image->data, TRUE);
     return g_bytes_new_take(data, size);

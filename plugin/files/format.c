@@ -66,8 +66,8 @@ static const Format *find_by_suffix(const char *suffix, const Codec *host)
         if (g_strv_contains((*format)->suffixes, lower))
             return *format;
     const gsize length = strlen(lower);
-    const gboolean is_word =
-        length > 0 && length <= LONGEST_SUFFIX && strspn(lower, G_CSET_a_2_z G_CSET_DIGITS) == length;
+    const gboolean is_word = length > 0 && length <= LONGEST_SUFFIX &&
+                             strspn(lower, G_CSET_a_2_z G_CSET_DIGITS) == length;
     return host->takes_any && is_word ? host_format(lower) : NULL;
 }
 

@@ -146,9 +146,8 @@ gboolean inspect_other(Picture *picture, GError **error)
         colour_set_profile(&picture->colour, profile, length);
     }
     /* GIMP converts these two to RGB as it loads them. */
-    const guint64 mode = bytes_match(file, 0, LITERAL("8BPS"))
-                             ? bytes_number(file, PSD_MODE_AT, 2, TRUE)
-                             : 0;
+    const guint64 mode =
+        bytes_match(file, 0, LITERAL("8BPS")) ? bytes_number(file, PSD_MODE_AT, 2, TRUE) : 0;
     note_signature(picture, file);
     return (mode != PSD_CMYK && mode != PSD_LAB) ||
            refuse_colours(error, mode == PSD_CMYK ? "CMYK" : "Lab");

@@ -48,7 +48,8 @@ static enum heif_chroma interleaving(const Raster *raster)
     if (raster->bits == 8)
         return raster->alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB;
     if (G_BYTE_ORDER == G_BIG_ENDIAN)
-        return raster->alpha ? heif_chroma_interleaved_RRGGBBAA_BE : heif_chroma_interleaved_RRGGBB_BE;
+        return raster->alpha ? heif_chroma_interleaved_RRGGBBAA_BE
+                             : heif_chroma_interleaved_RRGGBB_BE;
     return raster->alpha ? heif_chroma_interleaved_RRGGBBAA_LE : heif_chroma_interleaved_RRGGBB_LE;
 }
 
@@ -61,7 +62,8 @@ static void read_colours(Picture *picture, const Handle *handle)
                         (Cicp){nclx->color_primaries, nclx->transfer_characteristics});
     const gsize length = heif_image_handle_get_raw_color_profile_size(handle);
     g_autofree void *profile = g_malloc(length);
-    if (length > 0 && heif_image_handle_get_raw_color_profile(handle, profile).code == heif_error_Ok)
+    if (length > 0 &&
+        heif_image_handle_get_raw_color_profile(handle, profile).code == heif_error_Ok)
         colour_set_profile(&picture->colour, profile, length);
     colour_widen(&picture->colour);
 }
@@ -71,7 +73,8 @@ static void read_metadata(Picture *picture, const Handle *handle)
     g_autoptr(GBytes) exif = NULL;
     g_autoptr(GBytes) xmp = NULL;
     heif_item_id ids[MAX_BLOCKS];
-    const int count = heif_image_handle_get_list_of_metadata_block_IDs(handle, NULL, ids, MAX_BLOCKS);
+    const int count =
+        heif_image_handle_get_list_of_metadata_block_IDs(handle, NULL, ids, MAX_BLOCKS);
     for (int i = 0; i < count; i++) {
         const gsize length = heif_image_handle_get_metadata_size(handle, ids[i]);
         void *data = g_malloc0(length + 1);
@@ -97,8 +100,8 @@ static void note_other_items(Picture *picture, const Handle *handle)
     const gboolean apple = bytes_hold(items, "aux:hdrgainmap");
     if (apple || bytes_hold(items, "tmap"))
         note(picture->lost, "%s", NAME_GAIN_MAP);
-    if (heif_image_handle_get_number_of_auxiliary_images(handle, LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA) >
-        apple)
+    if (heif_image_handle_get_number_of_auxiliary_images(
+            handle, LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA) > apple)
         note(picture->lost, "%s", _("the depth map or masks"));
     if (heif_image_handle_get_number_of_thumbnails(handle) > 0)
         note(picture->lost, "%s", NAME_THUMBNAIL);
@@ -109,8 +112,9 @@ static gboolean decode(Picture *picture, const Handle *handle, GError **error)
 {
     Raster *raster = &picture->raster;
     g_autoptr(Frame) frame = NULL;
-    if (!was_read(heif_decode_image(handle, &frame, heif_colorspace_RGB, interleaving(raster), NULL),
-                  picture, error))
+    if (!check_threads(error) || !was_read(heif_decode_image(handle, &frame, heif_colorspace_RGB,
+                                                             interleaving(raster), NULL),
+                                           picture, error))
         return FALSE;
     int stride = 0;
     const guint8 *rows = heif_image_get_plane_readonly(frame, heif_channel_interleaved, &stride);
@@ -127,14 +131,15 @@ static gboolean decode(Picture *picture, const Handle *handle, GError **error)
 
 static gboolean read_heif(Picture *picture, GError **error)
 {
-    g_autoptr(GBytes) brands = bytes_slice(picture->file, 0, bytes_number(picture->file, 0, 4, TRUE));
+    g_autoptr(GBytes) brands =
+        bytes_slice(picture->file, 0, bytes_number(picture->file, 0, 4, TRUE));
     if (bytes_hold(brands, "avis") || bytes_hold(brands, "msf1"))
         return refuse_for(error, CAUSE_ANIMATION);
     g_autoptr(Context) context = heif_context_alloc();
     g_autoptr(Handle) handle = NULL;
-    if (!was_read(heif_context_read_from_memory_without_copy(
-                      context, g_bytes_get_data(picture->file, NULL),
-                      g_bytes_get_size(picture->file), NULL),
+    if (!was_read(heif_context_read_from_memory_without_copy(context,
+                                                             g_bytes_get_data(picture->file, NULL),
+                                                             g_bytes_get_size(picture->file), NULL),
                   picture, error) ||
         !was_read(heif_context_get_primary_image_handle(context, &handle), picture, error))
         return FALSE;
@@ -144,15 +149,17 @@ static gboolean read_heif(Picture *picture, GError **error)
     if (bits < 8 || bits > 16)
         return refuse_damaged(error, NULL);
     Raster *raster = &picture->raster;
-    *raster = raster_plain(heif_image_handle_get_width(handle), heif_image_handle_get_height(handle),
-                           heif_image_handle_has_alpha_channel(handle) ? 4 : 3,
-                           sd_sample_type(bits > 8 ? "u16" : "u8"));
+    *raster =
+        raster_plain(heif_image_handle_get_width(handle), heif_image_handle_get_height(handle),
+                     heif_image_handle_has_alpha_channel(handle) ? 4 : 3,
+                     sd_sample_type(bits > 8 ? "u16" : "u8"));
     raster->bits = bits;
     raster->associated = raster->alpha && heif_image_handle_is_premultiplied_alpha(handle);
     read_colours(picture, handle);
     read_metadata(picture, handle);
     note_other_items(picture, handle);
-    return picture_prepare(picture, error) && (picture->header_only || decode(picture, handle, error));
+    return picture_prepare(picture, error) &&
+           (picture->header_only || decode(picture, handle, error));
 }
 
 static Frame *make_frame(Picture *picture, GError **error)
@@ -236,7 +243,8 @@ static Status keep_file(G_GNUC_UNUSED Context *context, const void *data, size_t
 static GBytes *write_heif(Picture *picture, const Format *format, int quality, GError **error)
 {
     g_autoptr(Context) context = heif_context_alloc();
-    g_autoptr(Handle) handle = encode(picture, context, format, quality, error);
+    g_autoptr(Handle) handle =
+        check_threads(error) ? encode(picture, context, format, quality, error) : NULL;
     g_autoptr(GBytes) exif = metadata_exif(picture->metadata);
     g_autoptr(GBytes) xmp = metadata_xmp(picture->metadata);
     GBytes *file = NULL;

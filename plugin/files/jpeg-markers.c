@@ -99,11 +99,25 @@ static void inspect_trailer(Picture *picture, GBytes *trailer)
         note(picture->bound, "%s", _("the previews or other data after the picture"));
 }
 
+/* Given the whole file, Exiv2 would give up on all of it for one flaw in another marker. */
+static void read_metadata(Picture *picture, const GArray *markers)
+{
+    GString *file = g_string_new("\xFF\xD8");
+    FOR_SEGMENTS (marker, markers)
+        if (marker->kind == MARKER_APP(1) || marker->kind == MARKER_APP(13)) {
+            append_number(file, 0xFF00 | marker->kind, 2, TRUE);
+            append_number(file, 2 + g_bytes_get_size(marker->data), 2, TRUE);
+            append_bytes(file, marker->data);
+        }
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(g_string_append(file, "\xFF\xD9"));
+    metadata_read(picture, bytes);
+    jpeg_xmp_join(picture, markers);
+}
+
 gboolean markers_inspect(Picture *picture, const GArray *markers, GBytes *trailer, GError **error)
 {
-    metadata_read(picture, picture->file);
-    jpeg_xmp_join(picture, markers);
-    FOR_SEGMENTS(marker, markers) {
+    read_metadata(picture, markers);
+    FOR_SEGMENTS (marker, markers) {
         if (is_index(marker) && lists_views(marker->data))
             return refuse_for(error, CAUSE_PAGES);
         inspect_marker(picture, marker);
@@ -131,10 +145,10 @@ static GBytes *without_provenance(Picture *picture, GBytes *data)
 GArray *markers_carried(Picture *picture, const GArray *original, GBytes *trailer)
 {
     GArray *markers = segments_new();
-    FOR_SEGMENTS(marker, original) {
+    FOR_SEGMENTS (marker, original) {
         /* An editor may have cut the other pictures off and left their index. */
-        const gboolean stale = marker->kind == MARKER_BOXES ||
-                               (is_index(marker) && g_bytes_get_size(trailer) == 0);
+        const gboolean stale =
+            marker->kind == MARKER_BOXES || (is_index(marker) && g_bytes_get_size(trailer) == 0);
         GBytes *data = stale ? NULL : without_provenance(picture, marker->data);
         if (data)
             segments_add(markers, marker->kind, data);

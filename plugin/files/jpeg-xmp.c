@@ -13,7 +13,7 @@
 static GString *join_parts(const GArray *markers)
 {
     GString *packet = g_string_new(NULL);
-    FOR_SEGMENTS(marker, markers)
+    FOR_SEGMENTS (marker, markers)
         if (bytes_match(marker->data, 0, LITERAL(XMP_EXTENSION_PREFIX))) {
             g_autoptr(GBytes) part = bytes_slice(marker->data, PART_HEADER, G_MAXUINT16);
             append_bytes(packet, part);

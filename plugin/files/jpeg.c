@@ -156,8 +156,8 @@ static gboolean decode(Picture *picture, Coder *coder, GError **error)
         picture->resolution =
             (Resolution){input->X_density, input->Y_density, UNIT_NONE + input->density_unit};
     Raster *raster = &picture->raster;
-    *raster = raster_plain((int)input->image_width, (int)input->image_height,
-                           input->num_components, sd_sample_type("u8"));
+    *raster = raster_plain((int)input->image_width, (int)input->image_height, input->num_components,
+                           sd_sample_type("u8"));
     if (!picture_prepare(picture, error))
         return FALSE;
     if (!picture->header_only) {
@@ -254,7 +254,7 @@ static gboolean encode(Coder *coder, const Picture *picture, const Original *ori
     jpeg_mem_dest(output, &coder->data, &coder->length);
     set_up(output, picture, original, quality);
     jpeg_start_compress(output, TRUE);
-    FOR_SEGMENTS(marker, markers)
+    FOR_SEGMENTS (marker, markers)
         jpeg_write_marker(output, (int)marker->kind, g_bytes_get_data(marker->data, NULL),
                           g_bytes_get_size(marker->data));
     GBytes *profile = picture->colour.profile;

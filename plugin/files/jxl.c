@@ -6,7 +6,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#define CONTAINER "\0\0\0\x0CJXL \r\n\x87\n\0\0\0\x14" "ftypjxl \0\0\0\0jxl "
+#define CONTAINER                                                                                  \
+    "\0\0\0\x0CJXL \r\n\x87\n\0\0\0\x14"                                                           \
+    "ftypjxl \0\0\0\0jxl "
 #define BOX_HEADER 8
 
 static gboolean is_bare(GBytes *file)
@@ -79,7 +81,7 @@ static gboolean inspect(Picture *picture, GError **error)
     g_autoptr(GArray) boxes = read_boxes(picture->file);
     if (!boxes)
         return refuse_for(error, CAUSE_CUT_SHORT);
-    FOR_SEGMENTS(box, boxes) {
+    FOR_SEGMENTS (box, boxes) {
         const gboolean packed = box->kind == FOUR_LETTERS("brob");
         /* Exiv2 unpacks these boxes only from 0.28 on. */
         if (packed && ((bytes_match(box->data, 0, LITERAL("Exif")) &&
@@ -126,7 +128,8 @@ static GBytes *attach(Picture *picture, G_GNUC_UNUSED const Format *format, GByt
         append_bytes(piece, xmp);
     }
     if (bare)
-        append_box_header(piece, "jxlc", g_bytes_get_size(file) < G_MAXINT ? g_bytes_get_size(file) : 0);
+        append_box_header(piece, "jxlc",
+                          g_bytes_get_size(file) < G_MAXINT ? g_bytes_get_size(file) : 0);
 
     /* The signature, the brand and the level must stay first. */
     gsize at = 0;

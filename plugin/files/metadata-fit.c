@@ -9,22 +9,22 @@
 #define MOST_TAGS_NAMED 6
 
 /* Positions in the file, which Exiv2 works out anew, and its own bookkeeping. */
-#define POINTERS                                                                                   \
-    "*.ExifTag *.GPSTag *.InteroperabilityTag *.JPEGInterchangeFormat* Exif.MakerNote.* "          \
-    "*.HasExtendedXMP"
+#define DIRECTORIES "*.ExifTag *.GPSTag *.InteroperabilityTag"
+#define POINTERS "*.JPEGInterchangeFormat* Exif.MakerNote.* *.HasExtendedXMP"
 /* What only says how something else is encoded. */
-#define ENCODINGS "Iptc.Envelope.CharacterSet Iptc.Envelope.ModelVersion *.RecordVersion *.YCbCrPositioning"
+#define ENCODINGS                                                                                  \
+    "Iptc.Envelope.CharacterSet Iptc.Envelope.ModelVersion *.RecordVersion *.YCbCrPositioning"
 #define RESOLUTION "Exif.Image.?Resolution Exif.Image.ResolutionUnit"
 
 /* The tags that only say how a file stores its pixels. Exiv2 0.27 has no names for some. */
 static const char *const storage_tags[] = {
-    "*SubfileType", "ImageWidth",   "ImageLength",  "ImageDepth",    "BitsPerSample",
-    "Compression",  "Photometric*", "Thresholding", "FillOrder",     "Strip*",
-    "RowsPerStrip", "Tile*",        "Samples*",     "SampleFormat",  "ExtraSamples",
-    "Planar*",      "Predictor",    "ColorMap",     "*SampleValue", 
-    "T?Options",    "JPEG*",        "YCbCrSub*", "YCbCrCo*",       "ReferenceBlack*", "SubIFDs",
-    "XMLPacket",    "IPTCNAA",      "InterColorProfile", "0x0118", "0x0119",
-    "0x80e?", "PageNumber",
+    "*SubfileType", "ImageWidth",   "ImageLength",       "ImageDepth",      "BitsPerSample",
+    "Compression",  "Photometric*", "Thresholding",      "FillOrder",       "Strip*",
+    "RowsPerStrip", "Tile*",        "Samples*",          "SampleFormat",    "ExtraSamples",
+    "Planar*",      "Predictor",    "ColorMap",          "*SampleValue",    "T?Options",
+    "JPEG*",        "YCbCrSub*",    "YCbCrCo*",          "ReferenceBlack*", "SubIFDs",
+    "XMLPacket",    "IPTCNAA",      "InterColorProfile", "0x0118",          "0x0119",
+    "0x80e?",       "PageNumber",
 };
 
 int metadata_orientation(GExiv2Metadata *metadata)
@@ -35,13 +35,14 @@ int metadata_orientation(GExiv2Metadata *metadata)
 void metadata_set_upright(GExiv2Metadata *metadata)
 {
     static const char *const tags[] = {"Exif.Image.Orientation", "Xmp.tiff.Orientation"};
-    const gboolean turned =
-        metadata_orientation(metadata) > GEXIV2_ORIENTATION_NORMAL;
-    for (gsize i = 0; turned && i < G_N_ELEMENTS(tags); i++)
+    if (metadata_orientation(metadata) <= GEXIV2_ORIENTATION_NORMAL)
+        return;
+    for (gsize i = 0; i < G_N_ELEMENTS(tags); i++)
         if (metadata_has(metadata, tags[i]))
             gexiv2_metadata_try_set_tag_string(metadata, tags[i], "1", NULL);
-    if (turned)
-        gexiv2_metadata_try_erase_exif_thumbnail(metadata, NULL); /* it would lie on its side */
+    /* These are of the picture as it lay. */
+    metadata_clear(metadata, "*.Pixel?Dimension");
+    gexiv2_metadata_try_erase_exif_thumbnail(metadata, NULL);
 }
 
 static double get_ratio(GExiv2Metadata *metadata, const char *tag)
@@ -53,7 +54,8 @@ static double get_ratio(GExiv2Metadata *metadata, const char *tag)
 
 static Resolution get_resolution(GExiv2Metadata *metadata)
 {
-    const glong unit = gexiv2_metadata_try_get_tag_long(metadata, "Exif.Image.ResolutionUnit", NULL);
+    const glong unit =
+        gexiv2_metadata_try_get_tag_long(metadata, "Exif.Image.ResolutionUnit", NULL);
     return (Resolution){get_ratio(metadata, "Exif.Image.XResolution"),
                         get_ratio(metadata, "Exif.Image.YResolution"),
                         unit == UNIT_NONE || unit == UNIT_CENTIMETRE ? unit : UNIT_INCH};
@@ -89,10 +91,10 @@ static void fit_resolution(Picture *picture, const Format *format)
             note(picture->lost, "%s", _("the resolution"));
     } else if (is_physical(real) && (is_stated(tagged) || !(format->holds & HOLDS_RESOLUTION)) &&
                (real.x != tagged.x || real.y != tagged.y || real.unit != tagged.unit)) {
-        gexiv2_metadata_try_set_exif_tag_rational(metadata, "Exif.Image.XResolution",
-                                                  (int)fmin(100 * real.x + 0.5, G_MAXINT), 100, NULL);
-        gexiv2_metadata_try_set_exif_tag_rational(metadata, "Exif.Image.YResolution",
-                                                  (int)fmin(100 * real.y + 0.5, G_MAXINT), 100, NULL);
+        gexiv2_metadata_try_set_exif_tag_rational(
+            metadata, "Exif.Image.XResolution", (int)fmin(100 * real.x + 0.5, G_MAXINT), 100, NULL);
+        gexiv2_metadata_try_set_exif_tag_rational(
+            metadata, "Exif.Image.YResolution", (int)fmin(100 * real.y + 0.5, G_MAXINT), 100, NULL);
         gexiv2_metadata_try_set_tag_long(metadata, "Exif.Image.ResolutionUnit", real.unit, NULL);
     }
 }
@@ -197,17 +199,21 @@ static void drop_claims(Picture *picture)
 
 void metadata_fit(Picture *picture, const Format *format)
 {
-    g_autoptr(GString) storage = g_string_new(NULL);
+    g_autoptr(GString) storage = g_string_new(DIRECTORIES " Exif.Image?.* Exif.Sub*");
     for (gsize i = 0; i < G_N_ELEMENTS(storage_tags); i++)
-        g_string_append_printf(storage, "Exif.Image.%s ", storage_tags[i]);
+        g_string_append_printf(storage, " Exif.Image.%s", storage_tags[i]);
     metadata_clear(picture->metadata, storage->str);
     drop_claims(picture);
     fit_resolution(picture, format);
     if (format->holds & HOLDS_EXIF && !(format->holds & HOLDS_IPTC))
         move_iptc_to_xmp(picture);
     /* In a TIFF file it would become a second page. */
-    if (format == &tiff_format && metadata_clear(picture->metadata, "Exif.Thumbnail.*"))
+    if (format == &tiff_format && metadata_has(picture->metadata, EXIF_THUMBNAIL))
         note(picture->lost, "%s", NAME_THUMBNAIL);
+    if (format == &tiff_format || picture->format == &tiff_format)
+        gexiv2_metadata_try_erase_exif_thumbnail(picture->metadata, NULL);
+    if (format != picture->format)
+        metadata_clear(picture->metadata, "Xmp.dc.format");
     if (format != &tiff_format)
         metadata_clear(picture->metadata, "Exif.Image.ImageResources");
 }
@@ -223,7 +229,8 @@ static void note_family(Picture *picture, const char *prefix, const char *name, 
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
     for (char **tag = ours; *tag; tag++) {
-        if (g_str_has_prefix(*tag, prefix) && !g_hash_table_contains(kept, *tag) && !tag_matches(*tag, POINTERS " " ENCODINGS " " RESOLUTION)) {
+        if (g_str_has_prefix(*tag, prefix) && !g_hash_table_contains(kept, *tag) &&
+            !tag_matches(*tag, POINTERS " " ENCODINGS " " RESOLUTION)) {
             g_autofree char *property = tag_property(*tag);
             g_autofree char *shown = excerpt(property, -1);
             note(missing, "%s", shown);

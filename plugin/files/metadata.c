@@ -101,10 +101,10 @@ GBytes *metadata_exif(GExiv2Metadata *metadata)
 
 GBytes *metadata_xmp(GExiv2Metadata *metadata)
 {
-    char *packet = gexiv2_metadata_has_xmp(metadata)
-                       ? gexiv2_metadata_try_generate_xmp_packet(
-                             metadata, GEXIV2_USE_COMPACT_FORMAT, 1, NULL)
-                       : NULL;
+    char *packet =
+        gexiv2_metadata_has_xmp(metadata)
+            ? gexiv2_metadata_try_generate_xmp_packet(metadata, GEXIV2_USE_COMPACT_FORMAT, 1, NULL)
+            : NULL;
     return packet ? g_bytes_new_take(packet, strlen(packet)) : NULL;
 }
 

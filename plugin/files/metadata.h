@@ -3,6 +3,8 @@
 
 #include "picture.h"
 
+#define EXIF_THUMBNAIL "Exif.Thumbnail.JPEGInterchangeFormat"
+
 /* metadata.c: reading and writing */
 
 GExiv2Metadata *metadata_new(void);

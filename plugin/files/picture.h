@@ -1,7 +1,8 @@
 /* Image files, by one set of rules for the command and for GIMP's folder run.
  *
- * JPEG, PNG, TIFF, HEIF, PNM and FITS are coded here, so both give the same file. For any other format a front
- * end lends its own library as the `host`, which handles only pixels and the colour profile. */
+ * JPEG, PNG, TIFF, HEIF, PNM and FITS are coded here, so both give the same file. For any other
+ * format a front end lends its own library as the `host`, which handles only pixels and the colour
+ * profile. */
 #pragma once
 
 #include "colour.h"

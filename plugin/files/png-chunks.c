@@ -74,7 +74,8 @@ static void find_colours(Picture *picture, const GArray *chunks)
     if (cicp) {
         colour_set_cicp(colour, picture->raster.colours,
                         (Cicp){(int)bytes_number(cicp, 0, 1, TRUE),
-                               (int)bytes_number(cicp, 1, 1, TRUE), !bytes_number(cicp, 3, 1, TRUE)});
+                               (int)bytes_number(cicp, 1, 1, TRUE),
+                               !bytes_number(cicp, 3, 1, TRUE)});
     } else if (!colour->profile && !find(chunks, "sRGB") && (gamma || xy)) {
         double chromaticities[8];
         for (int i = 0; xy && i < 8; i++)
@@ -92,7 +93,7 @@ gboolean chunks_inspect(Picture *picture, const GArray *chunks, GError **error)
 {
     if (find(chunks, "acTL"))
         return refuse_for(error, CAUSE_ANIMATION);
-    FOR_SEGMENTS(chunk, chunks) {
+    FOR_SEGMENTS (chunk, chunks) {
         char letters[4];
         store_number(letters, chunk->kind, 4, TRUE);
         g_autofree char *kind = excerpt(letters, 4);
@@ -149,7 +150,7 @@ GArray *chunks_carried(Picture *picture)
     g_autoptr(GArray) original = chunks_read(picture->file);
     const gboolean xmp_changed = metadata_drop_provenance(picture, picture->metadata);
     GArray *chunks = segments_new();
-    FOR_SEGMENTS(chunk, original) {
+    FOR_SEGMENTS (chunk, original) {
         if (is_one_of(chunk, "bKGD")) {
             add(chunks, "bKGD", expand_background(chunk->data, original));
         } else if (is_one_of(chunk, "sBIT")) {
@@ -177,7 +178,7 @@ GArray *chunks_of_iptc(Picture *picture, GError **error)
     g_autoptr(GArray) written = carrier ? chunks_read(carrier) : NULL;
     if (!written)
         return NULL;
-    FOR_SEGMENTS(chunk, written)
+    FOR_SEGMENTS (chunk, written)
         if (bytes_match(chunk->data, 0, LITERAL("Raw profile type iptc")))
             segments_add(chunks, chunk->kind, g_bytes_ref(chunk->data));
     return g_steal_pointer(&chunks);
@@ -195,7 +196,8 @@ GArray *chunks_converted(Picture *picture, GError **error)
 
     const Cicp cicp = picture->colour.cicp;
     if (colour_beyond_profiles(&picture->colour))
-        add(chunks, "cICP", g_string_new_len((char[]){(char)cicp.primaries, (char)cicp.transfer, 0, 1}, 4));
+        add(chunks, "cICP",
+            g_string_new_len((char[]){(char)cicp.primaries, (char)cicp.transfer, 0, 1}, 4));
     const Resolution resolution = picture->resolution;
     if (resolution.unit > UNIT_NONE || resolution.x != resolution.y) {
         const double scale = resolution.unit == UNIT_INCH ? 1 / METRES_IN_INCH : 100;

@@ -48,9 +48,10 @@ static void adopt_texts(Picture *picture, const Coder *coder)
     png_textp texts = NULL;
     const int count = png_get_text(coder->png, coder->info, &texts, NULL);
     for (int i = 0; i < count; i++) {
-        gboolean kept = tag_matches(texts[i].key, "XML:com.adobe.xmp Raw*exif Raw*APP1 Raw*iptc Raw*xmp");
+        gboolean kept =
+            tag_matches(texts[i].key, "XML:com.adobe.xmp Raw*exif Raw*APP1 Raw*iptc Raw*xmp");
         for (gsize j = 0; j < G_N_ELEMENTS(places); j++)
-            if (g_str_equal(texts[i].key, places[j][0]))
+            if (g_ascii_strcasecmp(texts[i].key, places[j][0]) == 0)
                 kept = metadata_adopt(picture, places[j][1], texts[i].text);
         g_autofree char *key = excerpt(texts[i].key, -1);
         if (!kept)
@@ -141,7 +142,7 @@ static gboolean try_encoding(Coder *coder, const Raster *raster, GBytes *profile
         png_set_iCCP(png, coder->info, "ICC profile", PNG_COMPRESSION_TYPE_DEFAULT,
                      g_bytes_get_data(profile, NULL), g_bytes_get_size(profile));
     png_write_info(png, coder->info);
-    FOR_SEGMENTS(chunk, chunks) {
+    FOR_SEGMENTS (chunk, chunks) {
         guint8 kind[4];
         store_number(kind, chunk->kind, 4, TRUE);
         png_write_chunk(png, kind, g_bytes_get_data(chunk->data, NULL),

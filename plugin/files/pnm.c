@@ -107,7 +107,9 @@ static gboolean read_pnm(Picture *picture, GError **error)
     Raster *raster = &picture->raster;
     *raster = raster_plain((int)fmin(width, G_MAXINT), (int)fmin(height, G_MAXINT),
                            strchr("36F", kind) ? 3 : 1,
-                           sd_sample_type(floats ? "float" : white > G_MAXUINT8 ? "u16" : "u8"));
+                           sd_sample_type(floats               ? "float"
+                                          : white > G_MAXUINT8 ? "u16"
+                                                               : "u8"));
     raster->inverted = bitmap;
     if (!picture_prepare(picture, error))
         return FALSE;
@@ -126,9 +128,12 @@ static GBytes *write_pnm(Picture *picture, const Format *format, G_GNUC_UNUSED i
 {
     const Raster *raster = &picture->raster;
     const gboolean floats = format == &pfm_format;
-    g_autofree char *header = g_strdup_printf(
-        "P%c\n%d %d\n%s\n", (floats ? "fF" : "56")[raster->colours == 3], raster->width,
-        raster->height, floats ? "-1.0" : raster->type->bytes == 1 ? "255" : "65535");
+    g_autofree char *header =
+        g_strdup_printf("P%c\n%d %d\n%s\n", (floats ? "fF" : "56")[raster->colours == 3],
+                        raster->width, raster->height,
+                        floats                     ? "-1.0"
+                        : raster->type->bytes == 1 ? "255"
+                                                   : "65535");
     guint8 *data = allocate_large(raster_bytes(raster), error);
     if (!data)
         return NULL;

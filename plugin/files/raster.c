@@ -11,7 +11,7 @@
 
 Raster raster_plain(int width, int height, int bands, const SdSampleType *type)
 {
-    return (Raster){width, height, bands < 3 ? 1 : 3, bands, bands % 2 == 0 ? bands - 1 : 0,
+    return (Raster){width, height,         bands < 3 ? 1 : 3, bands, bands % 2 == 0 ? bands - 1 : 0,
                     type,  8 * type->bytes};
 }
 
@@ -173,8 +173,8 @@ gboolean raster_denoise(Raster *raster, gboolean linear, const SdPreset *preset,
 static float *get_widened_row(const Raster *raster, int y, int colours)
 {
     const int from = count_values(raster), to = from - raster->colours + colours;
-    g_autofree float *narrow = g_new(float, (gsize)raster->width * from);
-    float *wide = g_new(float, (gsize)raster->width * to);
+    g_autofree float *narrow = g_new(float, (gsize)raster->width *from);
+    float *wide = g_new(float, (gsize)raster->width *to);
     get_row(raster, 0, y, raster->width, narrow);
     for (gsize x = 0; x < (gsize)raster->width; x++)
         for (int c = 0; c < to; c++)
@@ -207,8 +207,8 @@ gboolean raster_turn(Raster *raster, int orientation, GError **error)
         return TRUE;
     const gboolean transposed = orientation >= 5;
     const gboolean from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-    const gboolean from_bottom = orientation == 3 || orientation == 4 || orientation == 6 ||
-                                 orientation == 7;
+    const gboolean from_bottom =
+        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
     Raster turned = *raster;
     turned.width = transposed ? raster->height : raster->width;
     turned.height = transposed ? raster->width : raster->height;

@@ -53,6 +53,19 @@ gboolean refuse_colours(GError **error, const char *model)
     return refuse(error, _("%s pictures are not supported. Convert to RGB first"), model);
 }
 
+static gpointer do_nothing(gpointer data)
+{
+    return data;
+}
+
+gboolean check_threads(GError **error)
+{
+    GThread *thread = g_thread_try_new("trial", do_nothing, NULL, NULL);
+    if (thread)
+        g_thread_join(thread);
+    return thread || refuse(error, "%s", _("This format needs a thread, and none can be started"));
+}
+
 char *describe_samples(SdSampleKind kind, int bits)
 {
     return kind == SD_SAMPLE_FLOAT    ? g_strdup_printf(_("floats of %d bits"), bits)

@@ -32,6 +32,9 @@ gboolean refuse_colours(GError **error, const char *model);
 gboolean refuse_samples(GError **error, SdSampleKind kind, int bits);
 gboolean refuse_encoding(GError **error, const char *detail);
 
+/* Some codecs wait for ever, or abort, if they can start no thread. */
+gboolean check_threads(GError **error);
+
 /* Such as "floats of 16 bits". */
 char *describe_samples(SdSampleKind kind, int bits);
 /* Text from a file or a library, as one short line that is safe to show. */

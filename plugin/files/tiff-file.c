@@ -7,9 +7,10 @@
 static tmsize_t read_bytes(thandle_t handle, void *to, tmsize_t count)
 {
     TiffFile *file = handle;
-    const gssize got = G_IS_INPUT_STREAM(file->stream)
-                           ? g_input_stream_read(G_INPUT_STREAM(file->stream), to, count, NULL, NULL)
-                           : 0;
+    const gssize got =
+        G_IS_INPUT_STREAM(file->stream)
+            ? g_input_stream_read(G_INPUT_STREAM(file->stream), to, count, NULL, NULL)
+            : 0;
     file->ran_out |= got < count;
     return got;
 }

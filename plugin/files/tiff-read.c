@@ -11,7 +11,8 @@
 
 static gboolean refuse_unreadable(const TiffFile *file, GError **error)
 {
-    return file->ran_out ? refuse_for(error, CAUSE_CUT_SHORT) : refuse_damaged(error, file->message);
+    return file->ran_out ? refuse_for(error, CAUSE_CUT_SHORT)
+                         : refuse_damaged(error, file->message);
 }
 
 static guint32 get_long(TIFF *tiff, guint32 tag)
@@ -50,7 +51,8 @@ static gboolean check_pages(Picture *picture, GError **error)
     const char *text = "";
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
     const char *stack = g_str_has_prefix(text, "ImageJ=") ? strstr(text, "\nimages=") : NULL;
-    if (get_long(tiff, TIFFTAG_IMAGEDEPTH) > 1 || (stack && !g_str_has_prefix(stack, "\nimages=1\n")))
+    if (get_long(tiff, TIFFTAG_IMAGEDEPTH) > 1 ||
+        (stack && !g_str_has_prefix(stack, "\nimages=1\n")))
         return refuse_for(error, CAUSE_PAGES);
     int page = 1;
     for (; page < MAX_PAGES && TIFFReadDirectory(tiff); page++)
@@ -208,8 +210,8 @@ static gboolean read_samples(TiffFile *file, Raster *raster, GError **error)
                 /* GDAL leaves out a block that has no data. */
                 if (TIFFGetStrileByteCount(tiff, number) == 0 && !TIFFGetStrileOffset(tiff, number))
                     return refuse_kind(error, "TIFF", _("parts of the picture are not stored"));
-                if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, number, block, size) <
-                    rows * stride)
+                if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, number, block,
+                                                                         size) < rows * stride)
                     return refuse_unreadable(file, error);
                 for (gint64 row = 0; row < rows; row++)
                     unpack(block + row * stride, bits,
@@ -246,6 +248,6 @@ gboolean tiff_read(Picture *picture, GError **error)
     if (is_cut_short(tiff, g_bytes_get_size(picture->file)))
         return refuse_for(error, CAUSE_CUT_SHORT);
     tiff_read_tags(picture, tiff);
-    return picture->header_only ||
-           (is_rendered(photometric) ? read_rendered : read_samples)(&file, &picture->raster, error);
+    return picture->header_only || (is_rendered(photometric) ? read_rendered : read_samples)(
+                                       &file, &picture->raster, error);
 }

@@ -85,10 +85,10 @@ void tiff_read_tags(Picture *picture, TIFF *tiff)
         metadata_note_photoshop(picture, resources);
     }
 
-    g_autoptr(GBytes) tags = TIFFIsBigTIFF(tiff) ? narrow_tags(picture) : g_bytes_ref(picture->file);
+    g_autoptr(GBytes) tags =
+        TIFFIsBigTIFF(tiff) ? narrow_tags(picture) : g_bytes_ref(picture->file);
     metadata_read(picture, tags);
     GExiv2Metadata *metadata = picture->metadata;
-    metadata_clear(metadata, "Exif.Thumbnail.* Exif.Image?.* Exif.Sub*"); /* the smaller copies */
     if (metadata_clear(metadata, C2PA_MANIFEST))
         note(picture->lost, "%s", NAME_SIGNATURE);
     g_autofree char *no_data = gexiv2_metadata_try_get_tag_string(metadata, GDAL_NO_DATA, NULL);

@@ -32,14 +32,16 @@ static void set_layout(TIFF *tiff, const Raster *raster, TIFF *original)
 
     const int old = original ? tiff_short(original, TIFFTAG_COMPRESSION) : COMPRESSION_NONE;
     TIFFSetField(tiff, TIFFTAG_COMPRESSION,
-                 old == COMPRESSION_NONE || old == COMPRESSION_LZW ? old : COMPRESSION_ADOBE_DEFLATE);
+                 old == COMPRESSION_NONE || old == COMPRESSION_LZW ? old
+                                                                   : COMPRESSION_ADOBE_DEFLATE);
     if (old != COMPRESSION_NONE && raster->bits % 8 == 0)
         TIFFSetField(tiff, TIFFTAG_PREDICTOR,
                      raster->type->kind == SD_SAMPLE_FLOAT ? PREDICTOR_FLOATINGPOINT
                                                            : PREDICTOR_HORIZONTAL);
 }
 
-static void copy_ratios(TIFF *tiff, guint32 tag, guint count, const Picture *picture, const char *name)
+static void copy_ratios(TIFF *tiff, guint32 tag, guint count, const Picture *picture,
+                        const char *name)
 {
     g_autofree char *text = gexiv2_metadata_try_get_tag_string(picture->metadata, name, NULL);
     g_auto(GStrv) terms = g_strsplit_set(text ? text : "", " /", -1);
@@ -47,7 +49,8 @@ static void copy_ratios(TIFF *tiff, guint32 tag, guint count, const Picture *pic
         return;
     float ratios[6];
     for (gsize i = 0; i < count; i++)
-        ratios[i] = (float)(g_ascii_strtod(terms[2 * i], NULL) / g_ascii_strtod(terms[2 * i + 1], NULL));
+        ratios[i] =
+            (float)(g_ascii_strtod(terms[2 * i], NULL) / g_ascii_strtod(terms[2 * i + 1], NULL));
     TIFFSetField(tiff, tag, ratios);
 }
 
@@ -64,7 +67,8 @@ static void set_meaning(TIFF *tiff, const Picture *picture, TIFF *original)
         TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, picture->resolution.unit);
     }
     copy_ratios(tiff, TIFFTAG_WHITEPOINT, 2, picture, "Exif.Image.WhitePoint");
-    copy_ratios(tiff, TIFFTAG_PRIMARYCHROMATICITIES, 6, picture, "Exif.Image.PrimaryChromaticities");
+    copy_ratios(tiff, TIFFTAG_PRIMARYCHROMATICITIES, 6, picture,
+                "Exif.Image.PrimaryChromaticities");
     const guint16 *curves[3] = {NULL};
     if (original && tiff_short(original, TIFFTAG_BITSPERSAMPLE) == picture->raster.bits &&
         tiff_short(original, TIFFTAG_SAMPLESPERPIXEL) == picture->raster.bands &&

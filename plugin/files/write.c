@@ -42,9 +42,9 @@ static gboolean check_colours(const Picture *picture, const Format *format, GErr
     const char *encoding = colour_beyond_profiles(&picture->colour);
     if (encoding &&
         (!(format->holds & HOLDS_CICP) || (picture->colour.cicp.narrow && format != &png_format)))
-        return refuse(error,
-                      _("%s cannot say how these colours are encoded (%s). Write a PNG file instead"),
-                      format->name, encoding);
+        return refuse(
+            error, _("%s cannot say how these colours are encoded (%s). Write a PNG file instead"),
+            format->name, encoding);
     if (raster->colours == 3 && !(format->holds & HOLDS_RGB))
         return refuse(error, _("%s cannot keep colour"), format->name);
     return format->holds & HOLDS_PROFILE || !colour_profile_channels(&picture->colour) ||
@@ -81,6 +81,8 @@ static gboolean fit_pixels(Picture *picture, const Format *format, GError **erro
     const Resolution old = picture->resolution;
     if (orientation >= GEXIV2_ORIENTATION_ROT_90_HFLIP)
         picture->resolution = (Resolution){old.y, old.x, old.unit};
+    if (orientation > GEXIV2_ORIENTATION_NORMAL && metadata_has(picture->metadata, EXIF_THUMBNAIL))
+        note(picture->lost, "%s", NAME_THUMBNAIL);
     metadata_set_upright(picture->metadata);
     return raster_turn(raster, orientation, error);
 }
@@ -90,8 +92,8 @@ static void fit_profile(Picture *picture, const Format *format)
     Colour *colour = &picture->colour;
     if (picture->raster.colours == 3)
         colour_widen(colour);
-    const gboolean usable = format == picture->format ||
-                            colour_profile_channels(colour) == picture->raster.colours;
+    const gboolean usable =
+        format == picture->format || colour_profile_channels(colour) == picture->raster.colours;
     if (colour->profile && (!usable || !(format->holds & HOLDS_PROFILE))) {
         if (!colour->derived)
             note(picture->lost, "%s", NAME_PROFILE);

@@ -69,7 +69,7 @@ static void pass_report(const char *message, gpointer data)
 }
 
 static GBytes *convert(const char *input, G_GNUC_UNUSED const char *output, int index,
- char **remark, gpointer data, GError **error)
+                       char **remark, gpointer data, GError **error)
 {
     Series *series = data;
     g_autofree char *name = g_filename_display_basename(input);
@@ -88,9 +88,9 @@ static GBytes *convert(const char *input, G_GNUC_UNUSED const char *output, int 
                    : NULL;
 }
 
-gboolean files_denoise(const char *pattern, const char *folder, const char *suffix, const Recipe *recipe,
-                       void (*report)(const char *message, gpointer data), const SdJob *job,
-                       GError **error)
+gboolean files_denoise(const char *pattern, const char *folder, const char *suffix,
+                       const Recipe *recipe, void (*report)(const char *message, gpointer data),
+                       const SdJob *job, GError **error)
 {
     if (!*folder) {
         g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
@@ -104,7 +104,10 @@ gboolean files_denoise(const char *pattern, const char *folder, const char *suff
     if (!inputs)
         return FALSE;
     Series series = {recipe, format, job, report, .count = (int)g_strv_length(inputs)};
-    const SdBatch batch = {.convert = convert, .report = pass_report, .data = &series, .suffix = format ? suffix : NULL};
+    const SdBatch batch = {.convert = convert,
+                           .report = pass_report,
+                           .data = &series,
+                           .suffix = format ? suffix : NULL};
     return sd_batch_folder(&batch, (const char *const *)inputs, folder, error);
 }
 
@@ -128,7 +131,8 @@ static gboolean run(Call *call, GError **error)
     if (call->interactive) {
         if (!recipe_recall(&recipe, call->text[PRESET], "", SD_DEFAULT_PRESET, error))
             return FALSE;
-        if (!files_dialog_run(&call->text[PATTERN], &call->text[FOLDER], &call->text[FORMAT], &recipe))
+        if (!files_dialog_run(&call->text[PATTERN], &call->text[FOLDER], &call->text[FORMAT],
+                              &recipe))
             return call_cancelled(error);
         call_set_text(call, PRESET, recipe.name);
         return TRUE;
@@ -136,16 +140,20 @@ static gboolean run(Call *call, GError **error)
     if (!recipe_load(&recipe, call->text[PRESET], "", error))
         return FALSE;
     const SdJob job = job_in_gimp(_("Sparse Denoise Files"));
-    return files_denoise(call->text[PATTERN], call->text[FOLDER], call->text[FORMAT], &recipe, report_in_gimp, &job,
-                         error);
+    return files_denoise(call->text[PATTERN], call->text[FOLDER], call->text[FORMAT], &recipe,
+                         report_in_gimp, &job, error);
 }
 
 #define BLURB N_("Denoise a folder of photos into another folder")
-#define HELP "An existing result is skipped. A file that fails is reported, and the procedure fails once the others are done."
-#define ARGUMENTS \
-    [PATTERN] = {"pattern", ARGUMENT_TEXT, "The files to denoise, such as shoot/*.jpg", .text = ""}, \
-    [FOLDER] = {"folder", ARGUMENT_TEXT, "Where the results go; made if missing", .text = ""}, \
-    [PRESET] = {"preset", ARGUMENT_TEXT, "A preset's name, or the path of a preset file", .text = SD_DEFAULT_PRESET}
+#define HELP                                                                                       \
+    "An existing result is skipped. A file that fails is reported, and the procedure fails once "  \
+    "the others are done."
+#define ARGUMENTS                                                                                  \
+    [PATTERN] = {"pattern", ARGUMENT_TEXT, "The files to denoise, such as shoot/*.jpg",            \
+                 .text = ""},                                                                      \
+    [FOLDER] = {"folder", ARGUMENT_TEXT, "Where the results go; made if missing", .text = ""},     \
+    [PRESET] = {"preset", ARGUMENT_TEXT, "A preset's name, or the path of a preset file",          \
+                .text = SD_DEFAULT_PRESET}
 
 /* There are two, because a script for GIMP 2.10 must give every argument. */
 const Procedure files_procedure = {
@@ -161,6 +169,8 @@ const Procedure files_as_procedure = {
     .label = N_("Sparse Denoise _Files…"),
     .blurb = BLURB,
     .help = "Results keep their inputs' names, with the extension of the given format. " HELP,
-    .arguments = {ARGUMENTS, [FORMAT] = {"format", ARGUMENT_TEXT, "An extension such as tif, or empty for each input's own", .text = ""}},
+    .arguments = {ARGUMENTS, [FORMAT] = {"format", ARGUMENT_TEXT,
+                                         "An extension such as tif, or empty for each input's own",
+                                         .text = ""}},
     .run = run,
 };

@@ -53,11 +53,13 @@ static void find_colours(Picture *picture, Image image, const Babl *stored)
     g_autoptr(GObject) found = G_OBJECT(gimp_image_get_color_profile(image));
     if (found && linear && !gimp_color_profile_is_linear(GIMP_COLOR_PROFILE(found))) {
         g_autoptr(GObject) curved = found;
-        found = G_OBJECT(gimp_color_profile_new_linear_from_color_profile(GIMP_COLOR_PROFILE(curved)));
+        found =
+            G_OBJECT(gimp_color_profile_new_linear_from_color_profile(GIMP_COLOR_PROFILE(curved)));
     }
     if (found) {
         gsize length = 0;
-        const void *profile = gimp_color_profile_get_icc_profile(GIMP_COLOR_PROFILE(found), &length);
+        const void *profile =
+            gimp_color_profile_get_icc_profile(GIMP_COLOR_PROFILE(found), &length);
         colour_set_profile(&picture->colour, profile, length);
     } else if (!picture->colour.profile &&
                linear != colour_is_linear(&picture->colour, &picture->raster)) {
@@ -116,8 +118,9 @@ static gboolean read_image(Picture *picture, GError **error)
 
     g_autoptr(GeglBuffer) buffer = gimp_drawable_get_buffer(layer);
     const Babl *stored = sd_bridge_format(gegl_buffer_get_format(buffer));
-    picture->raster = raster_plain(gegl_buffer_get_width(buffer), gegl_buffer_get_height(buffer),
-                                   babl_format_get_n_components(stored), sd_bridge_sample_type(stored));
+    picture->raster =
+        raster_plain(gegl_buffer_get_width(buffer), gegl_buffer_get_height(buffer),
+                     babl_format_get_n_components(stored), sd_bridge_sample_type(stored));
     /* OpenEXR's alpha is associated, and its loader leaves the colours multiplied. */
     picture->raster.associated = picture->format == &exr_format && picture->raster.alpha;
     find_colours(picture, image, stored);
@@ -136,8 +139,8 @@ static gboolean read_image(Picture *picture, GError **error)
 static gboolean is_cut_short(const Picture *picture)
 {
     g_autofree void *padding = memset(g_malloc(PADDING_BYTES), 0x55, PADDING_BYTES);
-    g_autoptr(GBytes) padded = bytes_insert(g_bytes_ref(picture->file), g_bytes_get_size(picture->file),
-                                            padding, PADDING_BYTES, NULL);
+    g_autoptr(GBytes) padded = bytes_insert(
+        g_bytes_ref(picture->file), g_bytes_get_size(picture->file), padding, PADDING_BYTES, NULL);
     g_autoptr(Picture) other =
         padded ? picture_parse(padded, picture->format, &gimp_host, FALSE, NULL) : NULL;
     const Raster *raster = &picture->raster;
@@ -219,8 +222,9 @@ static GBytes *write_picture(Picture *picture, const Format *format, G_GNUC_UNUS
     const gboolean reuse = format == picture->format && format->inspect == inspect_other;
     Image image = reuse ? *(Image *)picture->state : new_image(picture);
     fill(image, &picture->raster);
-    const gboolean done = host_export(image, scratch->path, format) ||
-                          refuse(error, _("GIMP cannot write %s (%s)"), format->name, host_last_error());
+    const gboolean done =
+        host_export(image, scratch->path, format) ||
+        refuse(error, _("GIMP cannot write %s (%s)"), format->name, host_last_error());
     if (!reuse)
         gimp_image_delete(image);
     return done ? scratch_read(scratch, error) : NULL;

@@ -185,10 +185,10 @@ Image host_load(const char *path)
 gboolean host_export(Image image, const char *path, const Format *format)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    const char *name = format == &webp_format                      ? "file-webp-export"
-                       : format == &jxl_format                     ? "file-jpegxl-export"
+    const char *name = format == &webp_format                    ? "file-webp-export"
+                       : format == &jxl_format                   ? "file-jpegxl-export"
                        : g_str_equal(format->suffixes[0], "bmp") ? "file-bmp-export"
-                                                                   : NULL;
+                                                                 : NULL;
     if (!name)
         return gimp_file_save(GIMP_RUN_NONINTERACTIVE, image, file, NULL);
 

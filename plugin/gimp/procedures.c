@@ -5,8 +5,8 @@
 /* GEGL would otherwise keep a second copy of the layer and of the result in this process. */
 #define TILE_CACHE_BYTES ((guint64)128 << 20)
 
-const Procedure *const procedures[] = {&denoise_procedure, &learn_procedure, &files_procedure, &files_as_procedure,
-                                       NULL};
+const Procedure *const procedures[] = {&denoise_procedure, &learn_procedure, &files_procedure,
+                                       &files_as_procedure, NULL};
 
 const Procedure *procedure_find(const char *name)
 {

@@ -41,7 +41,7 @@ static guint16 half_of_float(float value)
 }
 
 /* DECODE is the float for `sample`, and ENCODE the sample for `value`. */
-#define SAMPLE_TYPE(name, Type, KIND, FINER, DECODE, ENCODE)                                             \
+#define SAMPLE_TYPE(name, Type, KIND, FINER, DECODE, ENCODE)                                       \
     static float value_of_##name(Type sample)                                                      \
     {                                                                                              \
         return DECODE;                                                                             \
@@ -59,7 +59,8 @@ static guint16 half_of_float(float value)
                 ((Type *)samples)[i] = (Type)(ENCODE);                                             \
         }                                                                                          \
     }                                                                                              \
-    static const SdSampleType type_##name = {#name, sizeof(Type), SD_SAMPLE_##KIND, FINER, decode_##name, encode_##name}
+    static const SdSampleType type_##name = {#name, sizeof(Type),  SD_SAMPLE_##KIND,               \
+                                             FINER, decode_##name, encode_##name}
 
 SAMPLE_TYPE(u8, guint8, UNSIGNED, FALSE, sample / 255.0f, clamp_unit(value) * 255.0f + 0.5f);
 SAMPLE_TYPE(u16, guint16, UNSIGNED, FALSE, sample / 65535.0f, clamp_unit(value) * 65535.0f + 0.5f);
@@ -71,10 +72,11 @@ SAMPLE_TYPE(half, guint16, FLOAT, FALSE, float_of_half(sample), half_of_float(va
 SAMPLE_TYPE(s16, gint16, SIGNED, FALSE, sample / 32767.0f,
             lrintf(fminf(fmaxf(value * 32767.0f, G_MININT16), G_MAXINT16)));
 SAMPLE_TYPE(s32, gint32, SIGNED, TRUE, (float)(sample / 2147483647.0),
- lrint(fmin(fmax((double)value * G_MAXINT32, G_MININT32), G_MAXINT32)));
+            lrint(fmin(fmax((double)value *G_MAXINT32, G_MININT32), G_MAXINT32)));
 
-static const SdSampleType *const types[] = {&type_u8,   &type_u16,   &type_u32,    &type_s16, &type_s32,
-                                            &type_half, &type_float, &type_double, NULL};
+static const SdSampleType *const types[] = {&type_u8,    &type_u16,    &type_u32,
+                                            &type_s16,   &type_s32,    &type_half,
+                                            &type_float, &type_double, NULL};
 
 const SdSampleType *sd_sample_type(const char *name)
 {

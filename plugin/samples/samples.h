@@ -14,7 +14,7 @@ typedef struct {
     const char *name; /* as babl has it */
     int bytes;
     SdSampleKind kind;
-    gboolean finer;   /* holds values that a float does not */
+    gboolean finer; /* holds values that a float does not */
     void (*decode)(const void *samples, float *values, gsize count);
     /* Integers are rounded and clamped. Where `finer` is set, `samples` must hold the originals:
      * those that decode to their value stay as they are. */

@@ -27,28 +27,28 @@ def run_limited(command, limits, *arguments):
 def test_little_address_space(sd, command, kind):
     save("in.png")
     sd("in.png", "expected.png")
-    outcomes = set()
+    messages = ""
     for megabytes in range(100, 900, 40):
         done = run_limited(command, {kind: megabytes * MEGABYTE}, "in.png", "out.png")
         if done.returncode == 0:
             assert np.array_equal(load("out.png"), load("expected.png"))
         else:
             assert done.stderr
-        outcomes.add("Not enough memory" in done.stderr or done.returncode)
-    assert done.returncode == 0 and any(outcome is True for outcome in outcomes)
+        messages += done.stderr
+    assert done.returncode == 0 and "Not enough memory" in messages
 
 
-@pytest.mark.parametrize("suffix", ["png", "webp"])
+@pytest.mark.parametrize("suffix", ["png", "webp", "jxl", "avif", "heic"])
 def test_no_thread_can_start(sd, command, suffix):
     """Each thread's stack is as large as the limit on the first one's."""
     save("in.png", noisy(height=300, width=300))
     sd("in.png", "expected.png")
     limits = {resource.RLIMIT_STACK: 8000 * MEGABYTE, resource.RLIMIT_AS: 4000 * MEGABYTE}
     done = run_limited(command, limits, "in.png", f"out.{suffix}")
-    if suffix == "png" or done.returncode == 0:
-        assert np.array_equal(load(f"out.{suffix}"), load("expected.png")), done.stderr
+    if suffix == "png":
+        assert np.array_equal(load("out.png"), load("expected.png")), done.stderr
     else:
-        assert "thread" in done.stderr  # libvips cannot do without
+        assert done.returncode == 1 and "needs a thread" in done.stderr
 
 
 def test_serial_openblas_gives_one_result_on_any_threads(sd, command):

@@ -238,6 +238,17 @@ def test_an_exif_thumbnail_stays_or_is_named(front):
     assert front.left_out == {"the thumbnail"}
 
 
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_flaws_elsewhere_cost_no_exif(front, suffix):
+    """The profile is padded, and the Exif directory that the first one points to is empty."""
+    tags = struct.pack("<IHHHI4sHHIII", 8, 2, 0x10F, 2, 4, b"Zoe", 0x8769, 4, 1, 38, 0)
+    save("in.jpg", exif=b"Exif\0\0II*\0" + tags + bytes(6), icc_profile=SWAPPED + bytes(4))
+    result = front("in.jpg", suffix)
+    assert get_tags(result, "Make") == {"Make": "Zoe"}
+    assert get_block(result, "ICC_Profile") == SWAPPED
+    assert not front.left_out
+
+
 def test_xmp_that_cannot_be_read_is_named(front):
     write_tiff("in.tif", noisy(), extratags=[(700, 1, 12, b"<x:xmpmeta <")])
     front("in.tif")

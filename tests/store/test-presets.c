@@ -45,12 +45,9 @@ static void test_as_people_type(void)
 static void test_quoted_label(void)
 {
     static const char *const cases[][2] = {
-        {"\"My lens #2\"", "My lens #2"},
-        {"' Night '", "Night"},
-        {"\"Zoe's\"", "Zoe's"},
-        {"\"Day\" and \"night\"", "\"Day\" and \"night\""},
-        {"'\"Grain\"'", "\"Grain\""},
-        {"6\"", "6\""},
+        {"\"My lens #2\"", "My lens #2"}, {"' Night '", "Night"},
+        {"\"Zoe's\"", "Zoe's"},           {"\"Day\" and \"night\"", "\"Day\" and \"night\""},
+        {"'\"Grain\"'", "\"Grain\""},     {"6\"", "6\""},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text =

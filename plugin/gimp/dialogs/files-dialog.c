@@ -72,7 +72,8 @@ static GtkWidget *add_entry(Dialog *dialog, GtkSizeGroup *labels, const char *la
     return entry;
 }
 
-static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, const char *folder, const char *format)
+static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, const char *folder,
+                     const char *format)
 {
     g_autoptr(GObject) group = G_OBJECT(gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
     GtkSizeGroup *labels = GTK_SIZE_GROUP(group);
@@ -89,10 +90,10 @@ static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, co
         add_entry(dialog, labels, _("_Results to"),
                   _("The folder is made if missing. A photo whose result is there is skipped."),
                   folder, _("Bro_wse…"));
-    dialog->format = add_entry(
-        dialog, labels, _("_Format"),
-        _("An extension such as “tif”. Left empty, each result has its photo’s format."), format,
-        NULL);
+    dialog->format =
+        add_entry(dialog, labels, _("_Format"),
+                  _("An extension such as “tif”. Left empty, each result has its photo’s format."),
+                  format, NULL);
     chooser_add(&dialog->chooser, dialog->form, labels);
 }
 
@@ -102,9 +103,10 @@ static void add_log(Dialog *dialog, GtkWidget *content)
     gtk_scrolled_window_set_policy(GTK_SCROLLED_WINDOW(window), GTK_POLICY_NEVER,
                                    GTK_POLICY_AUTOMATIC);
     gtk_scrolled_window_set_shadow_type(GTK_SCROLLED_WINDOW(window), GTK_SHADOW_IN);
-    dialog->log = g_object_new(GTK_TYPE_TEXT_VIEW, "editable", FALSE, "cursor-visible", FALSE,
-                               "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", SPACING,
-                               "tooltip-text", _("Files that were skipped or failed, and what a result leaves out."), NULL);
+    dialog->log =
+        g_object_new(GTK_TYPE_TEXT_VIEW, "editable", FALSE, "cursor-visible", FALSE, "wrap-mode",
+                     GTK_WRAP_WORD_CHAR, "left-margin", SPACING, "tooltip-text",
+                     _("Files that were skipped or failed, and what a result leaves out."), NULL);
     gtk_container_add(GTK_CONTAINER(window), dialog->log);
 }
 
