@@ -140,7 +140,7 @@ static VipsImage *wrap(const Picture *picture)
     const gboolean grey = raster->colours == 1;
     if (type == VIPS_FORMAT_USHORT)
         image->Type = grey ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16;
-    else if (type == VIPS_FORMAT_FLOAT && !grey)
+    else if (type == VIPS_FORMAT_FLOAT)
         image->Type = VIPS_INTERPRETATION_scRGB;
     else
         image->Type = grey ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
@@ -158,6 +158,13 @@ static GBytes *write_picture(Picture *picture, const Format *format, int quality
     g_autoptr(Scratch) scratch = saver ? scratch_new(format->suffixes[0], NULL, error) : NULL;
     if (!scratch)
         return NULL;
+    /* libvips would cut grey floats down to 8 bits. */
+    Raster *raster = &picture->raster;
+    if (raster->type->kind == SD_SAMPLE_FLOAT) {
+        colour_widen(&picture->colour);
+        if (!raster_make_plain(raster, 3, raster->type, error))
+            return NULL;
+    }
     g_autoptr(OwnedImage) image = wrap(picture);
     if ((quality > 0 ? vips_call(saver, image, scratch->path, "Q", quality, ONLY_PROFILE)
                      : vips_call(saver, image, scratch->path, "lossless", TRUE, ONLY_PROFILE)) == 0)
@@ -166,4 +173,10 @@ static GBytes *write_picture(Picture *picture, const Format *format, int quality
     return NULL;
 }
 
-const Codec vips_host = {read_picture, write_picture};
+static gboolean can_write(const Format *format, GError **error)
+{
+    g_autofree char *saver = find_operation(format, "save", error);
+    return saver != NULL;
+}
+
+const Codec vips_host = {read_picture, write_picture, can_write};

@@ -11,6 +11,8 @@ typedef struct {
     gboolean (*read)(Picture *picture, GError **error);
     /* The picture has been made to fit the format. A quality of 0 leaves it to the format. */
     GBytes *(*write)(Picture *picture, const Format *format, int quality, GError **error);
+    /* Asked before any work is done. May be NULL. */
+    gboolean (*can_write)(const Format *format, GError **error);
     gboolean takes_any; /* a host with formats of its own, which are known by their extensions */
 } Codec;
 

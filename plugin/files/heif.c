@@ -186,6 +186,19 @@ static Frame *make_frame(Picture *picture, GError **error)
     return g_steal_pointer(&frame);
 }
 
+static enum heif_compression_format compression_of(const Format *format)
+{
+    return format == &avif_format ? heif_compression_AV1 : heif_compression_HEVC;
+}
+
+static gboolean can_write(const Format *format, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(Context) context = heif_context_alloc(); /* this loads the encoders */
+    return check_threads(error) &&
+           (heif_have_encoder_for_format(compression_of(format)) ||
+            refuse(error, _("The installed libheif has no encoder for %s"), format->name));
+}
+
 static Handle *encode(Picture *picture, Context *context, const Format *format, int quality,
                       GError **error)
 {
@@ -196,12 +209,9 @@ static Handle *encode(Picture *picture, Context *context, const Format *format, 
     if (picture->raster.bits > 8)
         picture->raster.bits = picture->raster.bits <= 10 && has_10 ? 10 : 12;
     g_autoptr(Encoder) encoder = NULL;
-    if (heif_context_get_encoder_for_format(
-            context, is_avif ? heif_compression_AV1 : heif_compression_HEVC, &encoder)
-            .code != heif_error_Ok) {
-        refuse(error, _("The installed libheif has no encoder for %s"), format->name);
+    if (!was_written(heif_context_get_encoder_for_format(context, compression_of(format), &encoder),
+                     error))
         return NULL;
-    }
     heif_encoder_set_lossy_quality(encoder, quality > 0 ? quality : DEFAULT_QUALITY);
     /* Many programs that show HEIC know only the phones' 4:2:0. */
     heif_encoder_set_parameter_string(encoder, "chroma", is_avif ? "444" : "420");
@@ -243,8 +253,7 @@ static Status keep_file(G_GNUC_UNUSED Context *context, const void *data, size_t
 static GBytes *write_heif(Picture *picture, const Format *format, int quality, GError **error)
 {
     g_autoptr(Context) context = heif_context_alloc();
-    g_autoptr(Handle) handle =
-        check_threads(error) ? encode(picture, context, format, quality, error) : NULL;
+    g_autoptr(Handle) handle = encode(picture, context, format, quality, error);
     g_autoptr(GBytes) exif = metadata_exif(picture->metadata);
     g_autoptr(GBytes) xmp = metadata_xmp(picture->metadata);
     GBytes *file = NULL;
@@ -254,7 +263,7 @@ static GBytes *write_heif(Picture *picture, const Format *format, int quality, G
     return file;
 }
 
-static const Codec codec = {read_heif, write_heif};
+static const Codec codec = {read_heif, write_heif, can_write};
 
 #define HEIF_TRAITS                                                                                \
     .types = {"u8", "u16"}, .deepest = 12, .longest_side = 16384, .codec = &codec,                 \

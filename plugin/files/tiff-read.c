@@ -224,13 +224,6 @@ static gboolean read_samples(TiffFile *file, Raster *raster, GError **error)
     return TRUE;
 }
 
-/* libtiff would guess at the length of a last strip that is cut short. */
-static gboolean is_cut_short(TIFF *tiff, gsize size)
-{
-    const guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-    return count > 0 && TIFFGetStrileOffset(tiff, count - 1) >= size;
-}
-
 gboolean tiff_read(Picture *picture, GError **error)
 {
     g_auto(TiffFile) file = {0};
@@ -245,8 +238,6 @@ gboolean tiff_read(Picture *picture, GError **error)
     if (!check_colours(tiff, photometric, error) ||
         !describe(tiff, photometric, &picture->raster, error) || !picture_prepare(picture, error))
         return FALSE;
-    if (is_cut_short(tiff, g_bytes_get_size(picture->file)))
-        return refuse_for(error, CAUSE_CUT_SHORT);
     tiff_read_tags(picture, tiff);
     return picture->header_only || (is_rendered(photometric) ? read_rendered : read_samples)(
                                        &file, &picture->raster, error);

@@ -5,6 +5,11 @@
 
 #include <glib/gi18n-lib.h>
 
+static const Codec *codec_of(const Picture *picture, const Format *format)
+{
+    return format->codec ? format->codec : picture->host;
+}
+
 /* NULL if the format has no type that loses nothing. */
 static const SdSampleType *choose_type(const Format *format, const Raster *raster)
 {
@@ -55,6 +60,9 @@ static gboolean check_colours(const Picture *picture, const Format *format, GErr
 static gboolean check_format(const Picture *picture, const Format *format, GError **error)
 {
     const Raster *raster = &picture->raster;
+    const Codec *codec = codec_of(picture, format);
+    if (codec->can_write && !codec->can_write(format, error))
+        return FALSE;
     if (!choose_type(format, raster))
         return refuse_depth(error, format, raster);
     if (raster->alpha && !(format->holds & HOLDS_ALPHA))
@@ -137,7 +145,7 @@ static gboolean read_back(Picture *picture, const Format *format, GBytes *file, 
 
 GBytes *picture_write(Picture *picture, const Format *format, int quality, GError **error)
 {
-    const Codec *codec = format->codec ? format->codec : picture->host;
+    const Codec *codec = codec_of(picture, format);
     if (format == picture->format && format->holds & HOLDS_VERBATIM)
         return codec->write(picture, format, quality, error);
 

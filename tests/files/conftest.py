@@ -73,10 +73,19 @@ def front(request, sd_command, presets, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def by_command(path, folder, preset, suffix):
-        line = [sd_command, "-p", preset, "-d", folder, *(["--format", suffix] * bool(suffix)), path]
+        line = [
+            sd_command,
+            "-p",
+            preset,
+            "-d",
+            folder,
+            *(["--format", suffix] * bool(suffix)),
+            path,
+        ]
         done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300)
         assert done.returncode in (0, 1), done.stderr
-        assert all(line.startswith("sparse-denoise: ") for line in done.stderr.splitlines())
+        # No library has a word to say in a run that works.
+        assert done.returncode or re.fullmatch("(sparse-denoise: .*\n)?", done.stderr), done.stderr
         return done.returncode == 0, done.stderr
 
     def by_folder(path, folder, preset, suffix):

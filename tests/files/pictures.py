@@ -285,7 +285,8 @@ def with_pictures(first, others, order=">"):
     """A JPEG, and a Multi-Picture index of the others, each a kind and a file, that follow it."""
     count = 1 + len(others)
     head = b"MPF\0" + (b"MM\0*" if order == ">" else b"II*\0")
-    head += struct.pack(f"{order}IHHHIII", 8, 1, 0xB002, 7, 16 * count, 26, 0)
+    head += struct.pack(f"{order}IHHHII", 8, 2, 0xB001, 4, 1, count)
+    head += struct.pack(f"{order}HHIII", 0xB002, 7, 16 * count, 38, 0)
     end = len(first) + 4 + len(head) + 16 * count
     entries = struct.pack(f"{order}4I", 0x030000, end, 0, 0)
     for kind, file in others:

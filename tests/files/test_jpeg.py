@@ -86,7 +86,9 @@ def test_a_gain_map_and_a_video_are_kept(front, order):
     video = b"\0\0\0\x10ftypmp42\0\0\0\0\0\0\0\x08moov"
     first = encoded(quality=80)
     first = first[:2] + xmp_marker(f"{GAIN_MAP} {MOTION}") + first[2:]
-    Path("in.jpg").write_bytes(with_pictures(first, [(0, gain_map), (0x010001, preview)], order) + video)
+    Path("in.jpg").write_bytes(
+        with_pictures(first, [(0, gain_map), (0x010001, preview)], order) + video
+    )
 
     result = front("in.jpg")
     assert not front.left_out

@@ -103,7 +103,16 @@ def test_metadata_is_read_from_the_newer_formats(front, gimp, command, source):
         expect_row(front, front(there), TABLE[source])
 
 
-DEPTHS = {"8": "u1", "16": "u2", "32": "u4", "s16": "i2", "s32": "i4", "f16": "f2", "f32": "f4", "f64": "f8"}
+DEPTHS = {
+    "8": "u1",
+    "16": "u2",
+    "32": "u4",
+    "s16": "i2",
+    "s32": "i4",
+    "f16": "f2",
+    "f32": "f4",
+    "f64": "f8",
+}
 
 
 @pytest.mark.parametrize("front", ["command"], indirect=True)
@@ -115,7 +124,11 @@ def test_the_manuals_depth_and_alpha_columns(front, suffix):
     for depth, dtype in DEPTHS.items():
         write_tiff("in.tif", noisy(colours, np.dtype(dtype)))
         if depth in listed or (depth == "f16" and "f32" in listed):
-            back = read_any(front(front("in.tif", suffix, strength=0), "tif", strength=0)) if suffix != "tif" else read_any(front("in.tif"))
+            back = (
+                read_any(front(front("in.tif", suffix, strength=0), "tif", strength=0))
+                if suffix != "tif"
+                else read_any(front("in.tif"))
+            )
             assert back.dtype == (dtype if depth in listed else "f4")
         else:
             assert "cannot keep" in front.refusal("in.tif", suffix)
@@ -212,7 +225,15 @@ def test_tiff_keeps_its_own_tags(front, bigtiff):
     extra = [(code, kind, len(value), value) for code, (kind, value) in tags.items()]
     scale = {"resolution": (2.5, 2.5), "resolutionunit": 1}
     text = "ImageJ=1.54\nunit=micron\n"
-    write_tiff("in.tif", noisy(), extratags=extra, bigtiff=bigtiff, description=text, metadata=None, **scale)
+    write_tiff(
+        "in.tif",
+        noisy(),
+        extratags=extra,
+        bigtiff=bigtiff,
+        description=text,
+        metadata=None,
+        **scale,
+    )
     found = tiff_tags(front("in.tif"))
     assert {code: tuple(found[code]) for code in tags} == {c: v for c, (_, v) in tags.items()}
     assert (found[282][0] / found[282][1], found[296], found[270]) == (2.5, 1, text.strip())

@@ -103,7 +103,11 @@ def test_tiff_keeps_lzw(front):
 
 def test_every_half_float_is_read_and_written_exactly(front):
     every = np.arange(1 << 16, dtype=np.uint16).view(np.float16).reshape(256, 256, 1)
-    write_tiff("every.tif", np.dstack([noisy(1, np.float16, height=256, width=256), every]), extrasamples=["unspecified"])
+    write_tiff(
+        "every.tif",
+        np.dstack([noisy(1, np.float16, height=256, width=256), every]),
+        extrasamples=["unspecified"],
+    )
     assert read_tiff(front("every.tif"))[..., 1].tobytes() == every.tobytes()
     write_tiff("alone.tif", every)
     floats = read_any(front("alone.tif", "pfm", strength=0))
@@ -265,6 +269,26 @@ def test_lossless_formats(front, gimp, suffix, channels, dtype):
     assert np.array_equal(read_tiff(front(result, "tif", strength=0)), expected)
 
 
+@pytest.mark.parametrize("front", ["command"], indirect=True)
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_floats_in_jpeg_xl(front, channels):
+    pixels = noisy(channels, np.float32)
+    write_tiff("in.tif", pixels, SRGB if channels == 3 else None)
+    result = front("in.tif", "jxl", strength=0)
+    tool("djxl", result, "decoded.npy")
+    found = np.load("decoded.npy")[0]
+    assert found.shape[2] in (channels, 3)
+    assert np.array_equal(found, np.broadcast_to(pixels, found.shape))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f8", "u4", "i2"])
+def test_compressed_tiff_of_any_type(front, dtype):
+    pixels = noisy(3, np.dtype(dtype))
+    write_tiff("in.tif", pixels, SRGB, compression="zlib")
+    tool("tiffcp", "-c", "none", front("in.tif"), "plain.tif")
+    expect_denoised(read_tiff("plain.tif"), pixels)
+
+
 def test_grey_becomes_rgb_where_it_must(front):
     save("in.png", noisy(2))
     grey = load(front("in.png"))
@@ -298,7 +322,16 @@ def test_pnm_text_becomes_binary(front):
 def test_heif(front, suffix, channels, bits):
     pixels = noisy(channels, np.uint8 if bits == 8 else np.uint16)
     write_png("in.png", pixels)
-    tool("heif-enc", *["-A"] * (suffix == "avif"), "-q95", f"-b{max(bits, 10)}", "-pchroma=" + ("422" if bits == 10 else "444"), "in.png", "-o", f"in.{suffix}")
+    tool(
+        "heif-enc",
+        *["-A"] * (suffix == "avif"),
+        "-q95",
+        f"-b{max(bits, 10)}",
+        "-pchroma=" + ("422" if bits == 10 else "444"),
+        "in.png",
+        "-o",
+        f"in.{suffix}",
+    )
     path = front(f"in.{suffix}")
     result = read_any(path)
     assert (result.shape, result.dtype) == (pixels.shape, pixels.dtype)
@@ -306,7 +339,9 @@ def test_heif(front, suffix, channels, bits):
     widened = suffix == "avif" and tool("pkgconf", "--modversion", "libheif") < b"1.20"
     depth = 12 if widened and bits == 10 else bits
     assert set(get_block(path, "ImagePixelDepth").split()) == {b"%d" % depth}
-    assert channels == 3 or np.abs(result[..., 3] - pixels[..., 3].astype(int)).max() <= 3 << 8 * (bits > 8)
+    assert channels == 3 or np.abs(result[..., 3] - pixels[..., 3].astype(int)).max() <= 3 << 8 * (
+        bits > 8
+    )
 
 
 def test_hdr_code_points_go_between_avif_and_png(front):
@@ -332,7 +367,9 @@ def test_pixels_are_turned_for_a_format_with_no_orientation(front, orientation):
     assert np.array_equal(read_any(front("in.png", "ppm", strength=0)), upright)
 
 
-@pytest.mark.parametrize(("channels", "dtype"), [(1, "u2"), (1, "i2"), (3, "f4"), (1, "f8"), (1, "i4")])
+@pytest.mark.parametrize(
+    ("channels", "dtype"), [(1, "u2"), (1, "i2"), (3, "f4"), (1, "f8"), (1, "i4")]
+)
 def test_fits(front, channels, dtype):
     pixels = noisy(channels, np.dtype(dtype))
     write_fits("m31[1].fits", pixels, cards=[("OBJECT", "'M31'"), ("DATASUM", "'12'")])
@@ -371,7 +408,20 @@ def test_gimps_own_formats(front, suffix):
 
 def test_bmp_keeps_its_profile(front):
     pixels = noisy()[::-1, :, ::-1].tobytes()
-    head = struct.pack("<IiiHHII32x4s48xIII4x", 124, 80, 64, 1, 24, 0, len(pixels), b"DEBM", 4, 124 + len(pixels), len(SWAPPED))
+    head = struct.pack(
+        "<IiiHHII32x4s48xIII4x",
+        124,
+        80,
+        64,
+        1,
+        24,
+        0,
+        len(pixels),
+        b"DEBM",
+        4,
+        124 + len(pixels),
+        len(SWAPPED),
+    )
     body = head + pixels + SWAPPED
     Path("in.bmp").write_bytes(b"BM" + struct.pack("<I4xI", 14 + len(body), 138) + body)
     if front.name == "command":

@@ -1,5 +1,6 @@
 """What cannot come back whole is refused by name, and has no result."""
 
+import re
 import struct
 from pathlib import Path
 
@@ -136,6 +137,8 @@ REFUSALS = [
     ("cut-ycbcr.tif", cut(tiff(photometric="ycbcr", subsampling=(1, 1))), "", "cut short"),
     ("cut.avif", cut(avif), "", "cut short"),
     ("cut.jxl", cut(lambda path: jxl(path, save, "--container=1")), "", "cut short"),
+    ("cut-bare.jxl", cut(jxl), "", "cut short|damaged|GIMP cannot open"),
+    ("cut.exr", cut(lambda path: write_exr(path, HALVES)), "tif", "damaged|GIMP cannot open"),
     ("cut.fits", cut(fits(GREY)), "", "cut short"),
     ("bad.png", damage, "", "damaged"),
     ("bad.jpg", damage, "", "damaged"),
@@ -148,7 +151,7 @@ GIMP_REFUSALS = [
     ("film.gif", pages, "png", "several layers"),
     ("still.gif", save, "", "pixels would change|GIMP cannot write"),
     ("cmyk.psd", holding(b"8BPS" + struct.pack(">H6xHIIHH", 1, 4, 1, 1, 8, 4)), "", "CMYK"),
-    ("deep.png", lambda path: write_png(path, noisy(3, np.uint16)), "pcx", "integers of 16 bits"),
+    ("deep.png", lambda path: write_png(path, noisy(3, np.uint16)), "sgi", "integers of 16 bits"),
     ("profile.png", lambda path: save(path, icc_profile=SWAPPED), "sgi", "would change"),
     ("any.png", save, "nothing", "GIMP cannot write NOTHING"),
 ]
@@ -163,12 +166,11 @@ def cases(table):
 @cases(REFUSALS)
 def test_refusals(front, name, make, suffix, cause):
     make(name)
-    assert cause in front.refusal(name, suffix)
+    assert re.search(cause, front.refusal(name, suffix))
 
 
 @pytest.mark.parametrize("front", ["folder"], indirect=True)
 @cases(GIMP_REFUSALS)
 def test_refusals_in_gimp(front, name, make, suffix, cause):
     make(name)
-    message = front.refusal(name, suffix)
-    assert any(words in message for words in cause.split("|")), message
+    assert re.search(cause, front.refusal(name, suffix))
