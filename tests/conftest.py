@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pytest
+from gimp_session import Session
 
 ROOT = Path(__file__).resolve().parent.parent
 NAME = "sparse-denoise"
@@ -152,6 +153,14 @@ def config_home(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.Mo
 @pytest.fixture(scope="session")
 def gimp(tmp_path_factory: pytest.TempPathFactory, build_dir: Path) -> Gimp:
     return Gimp(tmp_path_factory.mktemp("profile"), build_dir)
+
+
+@pytest.fixture(scope="session")
+def session(gimp: Gimp, tmp_path_factory: pytest.TempPathFactory):
+    """A running GIMP with no display. Its user's presets and models last the whole session."""
+    running = Session(gimp, tmp_path_factory.mktemp("session"))
+    yield running
+    running.close()
 
 
 @pytest.fixture(scope="session")

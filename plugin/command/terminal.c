@@ -15,7 +15,7 @@ static void interrupt(int number)
 {
     held_signal = number;
     if (!is_writing) {
-        scratch_abandon();
+        scratch_abandon(); // NOLINT(bugprone-signal-handler): it calls only unlink() and rmdir()
         signal(number, SIG_DFL);
         raise(number);
     }

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gimp_session import wait_for
 from pictures import load, noise_left, noisy, save
 
 
@@ -96,6 +97,18 @@ def test_the_temporary_folder_is_left_empty(denoise):
     assert names("tmp") == []
     lost = denoise("in.tif", "lost.tif", status=1, env={**os.environ, "TMPDIR": "nowhere"})
     assert "nowhere" in lost.stderr and not Path("lost.tif").exists()
+
+
+def test_an_interruption_empties_the_temporary_folder(command):
+    Path("tmp").mkdir()
+    save("in.png", noisy(height=1500, width=1500), compress_level=0)
+    with subprocess.Popen(
+        [command, "--strength", "0", "in.png", "out.jxl"], env={**os.environ, "TMPDIR": "tmp"}
+    ) as process:
+        wait_for(lambda: list(Path("tmp").glob("*/*")) or process.poll() is not None, "the encoder")
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
+    assert names("tmp") == [] and names() == ["in.png", "tmp"]
 
 
 def read_until(terminal, pattern):

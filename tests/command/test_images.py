@@ -85,6 +85,22 @@ def test_quality_of_other_formats(denoise, suffix):
     assert noise_left(read_any(f"small.{suffix}")) < 8
 
 
+def test_other_extensions(sd):
+    save("in.png")
+    starts = {
+        b"JFIF": "jpeg jpe jfif",
+        b"II*": "tiff",
+        b"heic": "heif hif",
+        b"P6": "pnm",
+        b"SIMPLE": "fit fts",
+    }
+    for start, suffixes in starts.items():
+        for suffix in suffixes.split():
+            sd("--strength", 0, "in.png", f"out.{suffix}")
+            assert start in Path(f"out.{suffix}").read_bytes()[:32]
+    assert "cannot write OpenEXR" in sd("in.png", "out.exr", status=1).stderr
+
+
 def test_naming_a_format(denoise):
     save("a.png")
     save("a.jpg")

@@ -5,14 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from gimp_session import ScriptError, Session
-
-
-@pytest.fixture(scope="session")
-def session(gimp, tmp_path_factory):
-    running = Session(gimp, tmp_path_factory.mktemp("session"))
-    yield running
-    running.close()
+from gimp_session import ScriptError
 
 
 @pytest.fixture(scope="session")

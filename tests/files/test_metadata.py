@@ -19,6 +19,7 @@ from pictures import (
     tiff_tags,
     tool,
     write_chunks,
+    write_fits,
     write_png,
     write_tiff,
     xmp_packet,
@@ -124,11 +125,8 @@ def test_the_manuals_depth_and_alpha_columns(front, suffix):
     for depth, dtype in DEPTHS.items():
         write_tiff("in.tif", noisy(colours, np.dtype(dtype)))
         if depth in listed or (depth == "f16" and "f32" in listed):
-            back = (
-                read_any(front(front("in.tif", suffix, strength=0), "tif", strength=0))
-                if suffix != "tif"
-                else read_any(front("in.tif"))
-            )
+            there = front("in.tif", suffix, strength=int(suffix == "tif"))
+            back = read_any(front(there, "tif", strength=0))
             assert back.dtype == (dtype if depth in listed else "f4")
         else:
             assert "cannot keep" in front.refusal("in.tif", suffix)
@@ -268,6 +266,28 @@ def test_flaws_elsewhere_cost_no_exif(front, suffix):
     assert get_tags(result, "Make") == {"Make": "Zoe"}
     assert get_block(result, "ICC_Profile") == SWAPPED
     assert not front.left_out
+
+
+def test_what_a_heif_file_has_beside_its_picture_is_named(front):
+    save("in.png", noisy(4))
+    tool("heif-enc", "-t32", "in.png", "-o", "in.heic")
+    # The alpha is an auxiliary picture, and becomes one of another kind.
+    data = Path("in.heic").read_bytes()
+    Path("in.heic").write_bytes(data.replace(b"2015:auxid:1", b"2015:auxid:2"))
+    front("in.heic")
+    assert front.left_out == {"the thumbnail", "the depth map or masks"}
+    Path("in.heic").write_bytes(data.replace(b"hevc:2015:auxid:1", b"ab:aux:hdrgainmap"))
+    front("in.heic")
+    assert front.left_out == {"the thumbnail", "the HDR gain map"}
+
+
+def test_fits_keeps_its_tables(front):
+    write_fits("in.fits", noisy(1), noisy(1)[:2])
+    data = Path("in.fits").read_bytes().replace(b"'IMAGE   '", b"'BINTABLE'")
+    Path("in.fits").write_bytes(data)
+    assert front("in.fits").read_bytes()[-2 * 2880 :] == data[-2 * 2880 :]
+    front("in.fits", "png")
+    assert front.left_out == {"the FITS tables"}
 
 
 def test_xmp_that_cannot_be_read_is_named(front):

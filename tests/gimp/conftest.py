@@ -1,15 +1,6 @@
 import numpy as np
 import pytest
-from gimp_session import Session
 from PIL import Image
-
-
-@pytest.fixture(scope="session")
-def session(gimp, tmp_path_factory):
-    """A running GIMP with no display. Its user's presets and models last the whole session."""
-    running = Session(gimp, tmp_path_factory.mktemp("session"))
-    yield running
-    running.close()
 
 
 @pytest.fixture(scope="session")

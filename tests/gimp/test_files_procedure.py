@@ -1,4 +1,4 @@
-"""plug-in-sparse-denoise-files: what a folder run skips and reports. tests/files has the formats."""
+"""plug-in-sparse-denoise-files: what a folder run skips and reports."""
 
 import shutil
 
