@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *label, *blurb; /* untranslated */
+    const char *label, *blurb; /* untranslated; with no label it is in no menu */
     const char *help;
     gboolean takes_drawables;
     gboolean asks_on_repeat;               /* repeating it unasked would replace what it saved */
@@ -51,11 +51,13 @@ typedef struct {
     gboolean (*run)(Call *call, GError **error);
 } Procedure;
 
-extern const Procedure denoise_procedure, learn_procedure, files_procedure;
+extern const Procedure denoise_procedure, learn_procedure, files_procedure, files_as_procedure;
 /* Ended by NULL. */
 extern const Procedure *const procedures[];
 
 const Procedure *procedure_find(const char *name);
+/* Done for a procedure that takes drawables. A folder of JPEG files, say, has no use for GEGL. */
+void procedure_start_gegl(void);
 GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Call *call,
                                 GError **error);
 

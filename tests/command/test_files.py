@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gimp_session import wait_for
 from pictures import load, noise_left, noisy, save
 
 
@@ -88,6 +89,28 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(denoise):
     assert names() == ["in.png", "out.png"]
 
 
+def test_the_temporary_folder_is_left_empty(denoise):
+    Path("tmp").mkdir()
+    save("in.tif", artist="Zoe")
+    for result in "out.tif", "out.webp":
+        denoise("in.tif", result, env={**os.environ, "TMPDIR": "tmp"})
+    assert names("tmp") == []
+    lost = denoise("in.tif", "lost.tif", status=1, env={**os.environ, "TMPDIR": "nowhere"})
+    assert "nowhere" in lost.stderr and not Path("lost.tif").exists()
+
+
+def test_an_interruption_empties_the_temporary_folder(command):
+    Path("tmp").mkdir()
+    save("in.png", noisy(height=1500, width=1500), compress_level=0)
+    with subprocess.Popen(
+        [command, "--strength", "0", "in.png", "out.jxl"], env={**os.environ, "TMPDIR": "tmp"}
+    ) as process:
+        wait_for(lambda: list(Path("tmp").glob("*/*")) or process.poll() is not None, "the encoder")
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
+    assert names("tmp") == [] and names() == ["in.png", "tmp"]
+
+
 def read_until(terminal, pattern):
     shown = b""
     while not re.search(pattern, shown):
@@ -114,7 +137,7 @@ def test_progress_shows_and_an_interruption_leaves_nothing(command, ending):
 
 
 @pytest.fixture
-def peak_bytes(command):
+def peak_bytes(command, unsanitized):
     """GNU time stands between, since a child's peak would start at this process's own size."""
 
     def measure(*arguments, **options):
