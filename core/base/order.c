@@ -1,7 +1,7 @@
 #include "base/order.h"
 
 /* Hoare's selection. It leaves no larger value before the one at `rank`. */
-static float select_rank(float *values, int count, int rank)
+float sd_select(float *values, int count, int rank)
 {
     for (int first = 0, last = count - 1; first < last;) {
         const float pivot = values[rank];
@@ -25,6 +25,6 @@ static float select_rank(float *values, int count, int rank)
 
 float sd_median(float *values, int count)
 {
-    const float upper = select_rank(values, count, count / 2);
-    return count % 2 ? upper : (upper + select_rank(values, count / 2, count / 2 - 1)) / 2;
+    const float upper = sd_select(values, count, count / 2);
+    return count % 2 ? upper : (upper + sd_select(values, count / 2, count / 2 - 1)) / 2;
 }

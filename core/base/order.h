@@ -1,5 +1,8 @@
 /* Order statistics. */
 #pragma once
 
-/* The median of at least one value, none of them NaN. Reorders the values. */
+/* Both reorder the values, of which there must be one at least, and no NaN. */
+
+/* The value that `rank` others come before. */
+float sd_select(float *values, int count, int rank);
 float sd_median(float *values, int count);

@@ -7,6 +7,7 @@ enum {
     LAYER_COUNT = 3,
     /* The network gives log-odds for the 3×3 pixels around an outlier. */
     CENTRE = 4,
+    STROKE_LENGTH = 4,
     BATCH = 4 * SD_PLACE_RUN,
     /* The most outliers in a window, and the most pixels in all, that the analysis looks at. */
     MOST_SURVEYED = 4096,
@@ -19,9 +20,14 @@ static const float LOWEST = 0.08f, HIGHEST = 0.45f;
 /* The network's log-odds are for a picture in which half of the outliers are faults. A picture's
  * own share moves them within these limits, which lean towards keeping detail. */
 static const float LEAST_PRIOR = -6, MOST_PRIOR = 0.5f;
+/* Only in a picture this full of faults is one mended that lies among strokes. */
+static const float PRIOR_AMONG_STROKES = -2;
 /* In finding that share, each outlier's log-odds count this much lower. Otherwise hundreds of
  * doubtful stars would vouch for one another. */
 static const float DOUBT = 2.5f;
+/* Against the outlier's height: the root mean square misfit of a tent, its rise two pixels
+ * out, and the other two channels at its centre. */
+static const float TENT_MISFIT = 0.04f, TENT_SKIRT = 0.018f, TENT_OTHERS = 0.12f;
 /* Of a faulty pixel's channels, those that are off by this share of the worst are replaced. */
 static const float FAULTY_CHANNEL = 0.3f;
 
@@ -62,7 +68,63 @@ float sd_specks_least(const GPtrArray *windows, int channels)
 typedef struct {
     SdPoint at;
     float odds[9]; /* logarithms */
+    gboolean among_strokes;
 } Verdict;
+
+/* Whether thin lines of the outlier's own kind lie near it, as letters do near a full stop. The
+ * network knows common fonts only, and a lost decimal point is worse than a speck. */
+static gboolean is_among_strokes(const SdPlanes *planes, int channels, SdPoint at)
+{
+    const int steps[] = {1, planes->stride}, reach = SD_SPECK_SIGHT - 2;
+    const float *centre = sd_planes_at(planes, 0, at.x, at.y);
+    float paper = 0, ink = 0;
+    for (int c = 0; c < channels; c++) {
+        const float *pixel = sd_planes_at(planes, c, at.x, at.y);
+        float around[] = {pixel[-2], pixel[2], pixel[-2 * steps[1]], pixel[2 * steps[1]]};
+        const float median = sd_median(around, G_N_ELEMENTS(around));
+        if (fabsf(*pixel - median) > fabsf(ink)) {
+            centre = pixel;
+            paper = median;
+            ink = *pixel - median;
+        }
+    }
+    for (int way = 0; way < 2; way++)
+        for (int line = -reach; line <= reach; line++) {
+            const int along = steps[way], across = steps[!way];
+            for (int i = -SD_SPECK_SIGHT, run = 0; i <= SD_SPECK_SIGHT; i++) {
+                const float *pixel = centre + line * across + i * along;
+                const float beside = (pixel[-2 * across] + pixel[2 * across]) / 2;
+                const gboolean inked = (*pixel - paper) * ink > 0.5f * ink * ink &&
+                                       (*pixel - beside) * ink > 0.35f * ink * ink;
+                run = inked ? run + 1 : 0;
+                if (run == STROKE_LENGTH)
+                    return TRUE;
+            }
+        }
+    return FALSE;
+}
+
+/* Linear interpolation spreads a hot red or blue site into a tent of 3×3, in that colour alone. A
+ * lens makes no such shape, but the network cannot tell it from a small coloured light. */
+static gboolean is_tent(SdMaps inputs, int outlier)
+{
+    float misfit = 0, skirt = 0;
+    for (int y = -3; y <= 3; y++)
+        for (int x = -3; x <= 3; x++) {
+            const float tent = (float)(MAX(2 - abs(x), 0) * MAX(2 - abs(y), 0)) / 4;
+            for (int i = 0; i < 3; i++) {
+                const float error =
+                    sd_maps_row(inputs, sd_speck_input(i, x, y))[outlier] - (i ? 0 : tent);
+                misfit += error * error / (3 * 7 * 7);
+            }
+            const int ring = MAX(abs(x), abs(y));
+            const float share = ring == 2 ? 1.0f / 16 : ring == 3 ? -1.0f / 24 : 0;
+            skirt += share * sd_maps_row(inputs, sd_speck_input(0, x, y))[outlier];
+        }
+    const float others = fabsf(sd_maps_row(inputs, sd_speck_input(1, 0, 0))[outlier]) +
+                         fabsf(sd_maps_row(inputs, sd_speck_input(2, 0, 0))[outlier]);
+    return misfit < TENT_MISFIT * TENT_MISFIT && skirt < TENT_SKIRT && others < TENT_OTHERS;
+}
 
 /* Appends a Verdict for each of the outliers, but for those near an invalid pixel. */
 static gboolean judge(const SdPlanes *planes, int channels, float least, const GArray *outliers,
@@ -93,10 +155,15 @@ static gboolean judge(const SdPlanes *planes, int channels, float least, const G
             float sum = 0;
             for (int input = 0; input < SD_SPECK_INPUTS; input++)
                 sum += sd_maps_row(maps[0], input)[i];
+            const gboolean tent = is_tent(maps[0], i);
             for (int pixel = 0; pixel < 9; pixel++)
-                verdict.odds[pixel] = sd_maps_row(maps[LAYER_COUNT], pixel)[i];
-            if (!isnan(sum))
-                g_array_append_val(verdicts, verdict);
+                verdict.odds[pixel] =
+                    tent ? -2 * LEAST_PRIOR : sd_maps_row(maps[LAYER_COUNT], pixel)[i];
+            if (isnan(sum))
+                continue;
+            verdict.among_strokes =
+                verdict.odds[CENTRE] > 0 && is_among_strokes(planes, channels, verdict.at);
+            g_array_append_val(verdicts, verdict);
         }
     }
     return TRUE;
@@ -107,8 +174,10 @@ static gboolean judge(const SdPlanes *planes, int channels, float least, const G
 static float find_prior(const GArray *verdicts)
 {
     g_autofree float *odds = g_new(float, verdicts->len + 1);
-    for (guint i = 0; i < verdicts->len; i++)
-        odds[i] = expf(CLAMP(g_array_index(verdicts, Verdict, i).odds[CENTRE] - DOUBT, -20, 20));
+    for (guint i = 0; i < verdicts->len; i++) {
+        const Verdict *verdict = &g_array_index(verdicts, Verdict, i);
+        odds[i] = verdict->among_strokes ? 0 : expf(CLAMP(verdict->odds[CENTRE] - DOUBT, -20, 20));
+    }
     float prior = 0.1f;
     for (int round = 0; round < 12; round++) {
         float faults = 0;
@@ -191,6 +260,8 @@ gboolean sd_specks_mend(const SdSpecks *specks, const SdPlanes *in, SdPlanes *ou
     g_autoptr(GArray) faulty = g_array_new(FALSE, FALSE, sizeof(SdPoint));
     for (guint i = 0; i < verdicts->len; i++) {
         const Verdict *verdict = &g_array_index(verdicts, Verdict, i);
+        if (verdict->among_strokes && specks->prior < PRIOR_AMONG_STROKES)
+            continue;
         for (int pixel = 0; verdict->odds[CENTRE] + specks->prior > 0 && pixel < 9; pixel++) {
             const SdPoint at = {verdict->at.x + pixel % 3 - 1, verdict->at.y + pixel / 3 - 1};
             if ((pixel != CENTRE && verdict->odds[pixel] <= 0) || *mark_at(&faults, at.x, at.y))

@@ -12,6 +12,13 @@
 #define SD_SPECK_MARGIN (SD_SPECK_SIGHT + 3)
 #define SD_SPECK_INPUTS 182
 
+/* The input for the pixel up to three steps from an outlier, in the outlier's own channel or the
+ * first or second after it. It is in units of the outlier's height. */
+static inline int sd_speck_input(int channel, int x, int y)
+{
+    return channel * (7 * 7 + 1) + (y + 3) * 7 + x + 3;
+}
+
 /* What is known of one frame's specks. */
 typedef struct {
     float least; /* the height of the lowest outlier that is looked at */

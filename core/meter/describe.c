@@ -10,6 +10,12 @@ enum {
     MARGIN = (1 << SD_CELL_LEVEL) + 4
 };
 
+/* For is_drawn(): shares of a block's pixels, and the logarithm of the energy that makes an edge.
+ */
+static const float LEAST_REPEATED = 0.15f, REPEATED_AT_EDGES = 0.3f, MOST_AT_FLOOR = 0.3f;
+static const float EDGE_ENERGY = -4.5f;
+static const int EDGE_RINGS = 4;
+
 typedef struct {
     SdEncoding encoding;
     float tilt;
@@ -83,6 +89,27 @@ static void write_blocks(const float *values, int channel, SdPlanes *out)
         }
 }
 
+/* Hard edges between runs of exactly equal pixels come from a program, never from a sensor. The
+ * network alone can take a drawing of an unfamiliar style for a little noisy. Counts of photons
+ * have such runs too, but at the floor. */
+static gboolean is_drawn(SdMaps features, int first, int width)
+{
+    float edges = 0, repeated_at_edges = 0, at_floor = 0;
+    for (int i = 0; i < CELL_SIDE * CELL_SIDE; i++) {
+        const int block = first + i / CELL_SIDE * width + i % CELL_SIDE;
+        const float repeated = sd_maps_row(features, SD_FEATURE_REPEATED)[block];
+        if (repeated < LEAST_REPEATED)
+            return FALSE;
+        gboolean edge = FALSE;
+        for (int ring = 0; ring < EDGE_RINGS; ring++)
+            edge |= sd_maps_row(features, SD_FEATURE_LOWEST_RING + ring)[block] > EDGE_ENERGY;
+        edges += (float)edge;
+        repeated_at_edges += edge ? repeated : 0;
+        at_floor += sd_maps_row(features, SD_FEATURE_AT_FLOOR)[block] / (CELL_SIDE * CELL_SIDE);
+    }
+    return repeated_at_edges > REPEATED_AT_EDGES * edges && at_floor < MOST_AT_FLOOR;
+}
+
 /* A quad is 2×2 blocks, and a cell 2×2 quads. Each takes the pooled channels of its parts, and the
  * features of the one block that it is at its own scale. */
 static gboolean describe(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
@@ -122,6 +149,11 @@ static gboolean describe(const void *data, SdPlanes *const *in, SdPlanes *out, G
     for (int channel = 0; channel < BLOCK_CHANNELS; channel++)
         write_blocks(sd_maps_row(block_out, channel), channel, out);
     write_blocks(sd_maps_row(block_in, SD_FEATURE_BRIGHTNESS), BLOCK_CHANNELS, out);
+    const SdRect rect = out->rect;
+    for (int y = 0; y < rect.height; y++)
+        for (int x = 0; x < rect.width; x++)
+            *sd_planes_at(out, DRAWN_PLANE, rect.x + x, rect.y + y) = (float)is_drawn(
+                block_in, CELL_SIDE * (y * CELL_SIDE * rect.width + x), CELL_SIDE * rect.width);
     return TRUE;
 }
 

@@ -168,7 +168,7 @@ static void describe_blocks(const SdEncoding *encoding, const Blocks pixels[3], 
     Vec *joint = features + 3 * SD_PLANE_FEATURES;
     for (int plane = 0; plane < 3; plane++)
         add_correlations(&dct[plane], &dct[(plane + 1) % 3], joint + 2 * plane);
-    add_shares(encoding, pixels, joint + 6);
+    add_shares(encoding, pixels, features + SD_FEATURE_AT_FLOOR);
     joint[9] = vec_log(vec_abs(features[SD_FEATURE_BRIGHTNESS]) + 0.01f);
 }
 

@@ -11,8 +11,13 @@
 /* At full scale, luma is also seen on a grid half a block further on. JPEG leaves its marks on one
  * grid alone, so the two tell it from other smoothing. */
 #define SD_FINEST_FEATURES (SD_BLOCK_FEATURES + SD_PLANE_FEATURES)
-/* The first feature is the block's mean luma. */
-#define SD_FEATURE_BRIGHTNESS 0
+/* Those that are also read outside the network. */
+enum {
+    SD_FEATURE_BRIGHTNESS = 0,
+    SD_FEATURE_LOWEST_RING = 1, /* of luma; the logarithm of its energy */
+    SD_FEATURE_AT_FLOOR = 3 * SD_PLANE_FEATURES + 6,
+    SD_FEATURE_REPEATED = SD_FEATURE_AT_FLOOR + 2,
+};
 
 /* The features of an area of whole cells, at each of the meter's scales. */
 gboolean sd_meter_features(const SdEncoding *encoding, float tilt, const SdPlanes *planes,

@@ -246,18 +246,21 @@ static void look_up_tones(const SdMeterContext *context, const float *brightness
     }
 }
 
-static void write_readings(SdMaps variances, SdMaps policy, const float *brightness, SdPlanes *out)
+static void write_readings(const SdPlanes *descriptions, SdMaps variances, SdMaps policy,
+                           const float *brightness, SdPlanes *out)
 {
     const SdRect rect = out->rect;
     for (int y = rect.y; y < rect.y + rect.height; y++)
         for (int x = rect.x; x < rect.x + rect.width; x++) {
             const int place = (y - rect.y + 1) * (rect.width + 2) + x - rect.x + 1;
+            const float drawn =
+                *sd_planes_at(descriptions, DRAWN_PLANE, x / CELL_SIDE, y / CELL_SIDE);
             for (int i = 0; i < 2 * SD_METER_LEVELS; i++) {
                 /* Training cannot tell what lies under its floor from nothing. */
                 const float logarithm = LOG_UNIT * sd_maps_row(variances, i)[place] + LOG_ORIGIN;
                 const float variance =
                     expf(MIN(logarithm, 2)) - SD_METER_FLOOR / (float)(1 << i / 2);
-                *sd_planes_at(out, SD_READING_VARIANCE + i, x, y) = MAX(variance, 0);
+                *sd_planes_at(out, SD_READING_VARIANCE + i, x, y) = (1 - drawn) * MAX(variance, 0);
             }
             for (int i = 0; i < 2; i++) {
                 const float doubled = expf(2 * CLAMP(sd_maps_row(policy, i)[place], -9, 9));
@@ -315,7 +318,7 @@ gboolean sd_meter_read(const SdPlanes *descriptions, SdRect cells, const SdMeter
     run(LAYER_VARIANCE, local, variances, SD_LAYER_PLAIN);
     run(LAYER_LOCAL_POLICY_IN, local, policy_hidden, SD_LAYER_RECTIFY);
     run(LAYER_LOCAL_POLICY_OUT, policy_hidden, policy, SD_LAYER_PLAIN);
-    write_readings(variances, policy, brightness, readings);
+    write_readings(descriptions, variances, policy, brightness, readings);
     return TRUE;
 }
 

@@ -45,10 +45,12 @@ enum {
     /* Stages work on squares of this many cells. */
     TILE_CELLS = 8,
 
-    /* A description holds the cell's channels, then each channel for each of its blocks. */
+    /* A description holds the cell's channels, then each channel for each of its blocks, and last
+     * whether the cell is drawn. */
     CELL_CHANNELS = 64,
     BLOCK_CHANNELS = 16, /* and after these, the block's brightness */
-    DESCRIPTION_PLANES = CELL_CHANNELS + (BLOCK_CHANNELS + 1) * CELL_SIDE * CELL_SIDE,
+    DRAWN_PLANE = CELL_CHANNELS + (BLOCK_CHANNELS + 1) * CELL_SIDE * CELL_SIDE,
+    DESCRIPTION_PLANES,
 
     /* Cells are pooled by brightness too, at this many tones. */
     TONES = 8,

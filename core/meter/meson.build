@@ -1,2 +1,2 @@
-core_sources += files('describe.c', 'judge.c', 'summary.c')
+core_sources += files('check.c', 'describe.c', 'judge.c', 'summary.c')
 kernel_sources += files('features.c')

@@ -36,6 +36,8 @@ typedef struct {
     float variances[2 * SD_METER_LEVELS];
     /* Factors on the firmness of `noise` at low, middle and high frequencies. */
     SdEmphasis emphasis[2];
+    /* 1 where the profile describes all of the frame, falling to 0 where the noise is uneven. */
+    float evenness;
 } SdMeasurement;
 
 void sd_measurement_free(SdMeasurement *measurement);
@@ -47,6 +49,10 @@ SdStage sd_meter_describe_stage(SdStage *planes, const SdEncoding *encoding, flo
 /* Pools the descriptions of a sample. */
 SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *encoding,
                                 GError **error);
+
+/* Raises the finest spectra where the flat parts of the sample plainly hold more noise. The windows
+ * hold opponent planes with the measurement's tilt. */
+void sd_meter_check(const SdMeasurement *measurement, const GPtrArray *windows);
 
 /* From descriptions to readings. `cells` are the bounds of the image, in cells. */
 SdStage sd_meter_read_stage(SdStage *descriptions, SdRect cells, const SdMeasurement *measurement);

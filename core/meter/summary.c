@@ -12,17 +12,38 @@ enum {
 
 /* Places with less than this share of the mean variance hardly count: the profile tells of the
  * noise where there is some, and a clean border does not water it down. */
-static const float NOISY_SHARE = 0.05f;
+static const float NOISY_SHARE = 0.1f;
 /* The gain by brightness is smoothed over this many steps. */
 static const float GAIN_WIDTH = 1.2f;
+static const double USUAL_BLOCKS = 2;
 /* The network's spectra are off by about this much, in their logarithms. */
 static const float SHAPE_ERROR = 0.06f;
+/* It never says exactly 0 for the lift, but comes this near. */
+static const float LIFT_ERROR = 0.001f;
+/* Noise is no longer white at this peakedness, nor even where its gain falls to this share. */
+static const float COLOURED = 1.1f;
+static const float UNEVEN = 0.15f;
+/* Even noise gives departures that spread this far. From twice that on, it counts as uneven. */
+static const float EVEN_SPREAD = 0.3f;
+static const float CLEAN_SHARE = 0.02f;
 static const float MOST_TILT = 0.8f;
 
 static float total_variance(const SdPlanes *readings, int channels, int x, int y)
 {
     return *sd_planes_at(readings, SD_READING_VARIANCE, x, y) +
            (float)(channels - 1) * *sd_planes_at(readings, SD_READING_VARIANCE + 1, x, y);
+}
+
+/* A block at the rim of a clean area is partly clean, so it counts as its cleanest neighbour does.
+ */
+static float least_around(const SdPlanes *readings, int channels, int x, int y)
+{
+    const SdRect around = sd_rect_intersect(sd_rect_grow((SdRect){x, y, 1, 1}, 1), readings->rect);
+    float least = INFINITY;
+    for (int row = around.y; row < around.y + around.height; row++)
+        for (int column = around.x; column < around.x + around.width; column++)
+            least = MIN(least, total_variance(readings, channels, column, row));
+    return least;
 }
 
 /* Finds the range of brightness, and returns the mean variance. */
@@ -54,7 +75,9 @@ static void sort_by_brightness(const SdPlanes *readings, SdNoise *noise, Step st
     for (int y = 0; y < readings->rect.height; y++)
         for (int x = 0; x < readings->rect.width; x++) {
             const float total = total_variance(readings, noise->encoding.channels, x, y);
-            const float weight = (total + 0.01f * faint) / (total + faint);
+            const float least = least_around(readings, noise->encoding.channels, x, y);
+            const float weight =
+                (least * least + 0.002f * faint * faint) / (least * least + faint * faint);
             const float brightness = *sd_planes_at(readings, SD_READING_BRIGHTNESS, x, y);
             Step *step = &steps[(int)((brightness - noise->brightness[0]) * slope + 0.5f)];
             step->weight += weight;
@@ -86,7 +109,8 @@ static void set_gain(const SdMeasurement *measurement, const Step steps[SD_GAIN_
     const float usual = measurement->variances[0] +
                         (float)(noise->encoding.channels - 1) * measurement->variances[1];
     for (int step = 0; step < SD_GAIN_STEPS; step++) {
-        double sum = 0, weight = 0;
+        /* A tone that hardly occurs has the usual noise. */
+        double sum = USUAL_BLOCKS * usual, weight = USUAL_BLOCKS;
         for (int other = 0; other < SD_GAIN_STEPS; other++) {
             const double distance = (double)(other - step) / GAIN_WIDTH;
             const double nearness = exp(-distance * distance / 2);
@@ -107,7 +131,7 @@ static float set_shape(SdSpectrum *spectrum, const float shape[SD_SPECTRUM_BINS]
         mean += shape[bin] / (float)count;
     for (int bin = 1; bin <= count; bin++)
         spread += (shape[bin] - mean) * (shape[bin] - mean) / (float)count;
-    const float believed = spread / (spread + SHAPE_ERROR * SHAPE_ERROR);
+    const float believed = 1 - SHAPE_ERROR * SHAPE_ERROR / MAX(spread, SHAPE_ERROR * SHAPE_ERROR);
     for (int bin = 1; bin <= count; bin++)
         sum += spectrum->variance[bin] = expf(CLAMP(mean + believed * (shape[bin] - mean), -9, 9));
     /* A block's mean holds the picture's tone, so its noise is taken from the bins beside it. */
@@ -137,6 +161,53 @@ static void set_spectra(const SdMeasurement *measurement, const SdMeterVerdict *
                     sd_spectrum_band(&noise->spectra[level - 1][plane], 1, 2) / 4;
 }
 
+static void set_profile(SdMeasurement *measurement, const Step steps[SD_GAIN_STEPS],
+                        const SdMeterVerdict *verdict)
+{
+    set_variances(measurement, steps);
+    set_gain(measurement, steps);
+    set_spectra(measurement, verdict);
+}
+
+/* For white noise of one level the shift from clipping is known exactly, and the network, which has
+ * to allow for other kinds, falls short of it. */
+static void trust_white_noise(SdNoise *noise)
+{
+    float least = INFINITY, most = 0, peakedness = 1;
+    for (int step = 0; step < SD_GAIN_STEPS; step++) {
+        least = MIN(least, noise->gain[step]);
+        most = MAX(most, noise->gain[step]);
+    }
+    for (int plane = 0; plane < noise->encoding.channels; plane++)
+        peakedness = MAX(peakedness, sd_spectrum_peakedness(&noise->spectra[0][plane]));
+    const float trust = CLAMP((COLOURED - peakedness) / (COLOURED - 1), 0, 1) *
+                        CLAMP(least / most / UNEVEN - 1, 0, 1);
+    const float sigma = sqrtf(sd_noise_channel_variance(noise) * most);
+    for (int end = 0; end < 2; end++)
+        if (noise->clipped_sigma[end] > 0)
+            noise->clipped_sigma[end] += trust * (sigma - noise->clipped_sigma[end]);
+    noise->lift[0] *= 1 - trust;
+}
+
+/* From the root mean square of the logarithm of the blocks' departures from the profile. */
+static float find_evenness(const SdPlanes *readings, const SdNoise *noise)
+{
+    const float usual = sd_noise_channel_variance(noise);
+    double squares = 0, count = 1e-9;
+    for (int y = 0; y < readings->rect.height; y++)
+        for (int x = 0; x < readings->rect.width; x++) {
+            const float brightness = *sd_planes_at(readings, SD_READING_BRIGHTNESS, x, y);
+            const float departure = total_variance(readings, noise->encoding.channels, x, y) /
+                                    (usual * sd_noise_gain(noise, brightness));
+            /* A clean border says nothing of the noise beside it. */
+            if (least_around(readings, noise->encoding.channels, x, y) > CLEAN_SHARE * usual) {
+                squares += logf(departure) * logf(departure);
+                count++;
+            }
+        }
+    return (float)CLAMP(2 - sqrt(squares / count) / EVEN_SPREAD, 0, 1);
+}
+
 SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *encoding,
                                 GError **error)
 {
@@ -155,7 +226,8 @@ SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *
     noise->tilt = encoding->channels == 3 ? CLAMP(verdict.tilt, 0, MOST_TILT) : 0;
     noise->clipped_sigma[0] = isfinite(encoding->floor) ? verdict.clipped_sigma[0] : 0;
     noise->clipped_sigma[1] = isfinite(encoding->ceiling) ? verdict.clipped_sigma[1] : 0;
-    memcpy(noise->lift, verdict.lift, sizeof noise->lift);
+    noise->lift[0] = MAX(verdict.lift[0] - LIFT_ERROR, 0);
+    noise->lift[1] = verdict.lift[1];
     for (int chroma = 0; chroma < 2; chroma++) {
         const SdEmphasis firmness = verdict.firmness[chroma];
         noise->firmness[chroma] = firmness.middle;
@@ -164,9 +236,11 @@ SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *
     }
     Step steps[SD_GAIN_STEPS] = {0};
     sort_by_brightness(readings, noise, steps);
-    set_variances(measurement, steps);
-    set_gain(measurement, steps);
-    set_spectra(measurement, &verdict);
+    set_profile(measurement, steps, &verdict);
+    /* The profile is of the noise before clipping, so it has to follow. */
+    trust_white_noise(noise);
+    set_profile(measurement, steps, &verdict);
+    measurement->evenness = find_evenness(readings, noise);
     return g_steal_pointer(&measurement);
 }
 

@@ -35,6 +35,13 @@ SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
     return policy;
 }
 
+gboolean sd_policy_keeps_a_share(const SdPolicy *policy)
+{
+    const float *amounts = policy->amounts;
+    return MIN(policy->share[0], policy->share[1]) < 1 ||
+           MIN(amounts[0], MIN(amounts[1], amounts[2])) < 1;
+}
+
 gboolean sd_policy_starts_afresh(const SdPolicy *policy, int level)
 {
     return sd_spectrum_peakedness(&policy->noise->spectra[level][0]) >=

@@ -18,6 +18,9 @@ typedef struct {
 SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
                        const SdSettings *settings);
 
+/* Whether a strength or an amount is under 1. */
+gboolean sd_policy_keeps_a_share(const SdPolicy *policy);
+
 /* Whether the scale after this one should start afresh from the noisy image, and so see coarse
  * noise at its own size. If not, it takes this scale's result, and only clears what is left over.
  */

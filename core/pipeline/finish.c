@@ -10,6 +10,11 @@ static const float LUMA_WEIGHTS[] = {0.2126f, 0.7152f, 0.0722f};
 
 /* Below this share of the noise's variance, what was removed shows that a place had no noise. */
 static const float NOISE_PRESENT = 0.03f;
+/* Nor is a rounding error noise, however little the picture has. */
+static const float LEAST_PRESENT = 1e-7f;
+
+/* From this share of the change on, faults are repaired in full. */
+static const float SHARE_FOR_REPAIRS = 0.3f;
 
 /* In steps a pixel. A gentler slope would round to bands five pixels wide or more. */
 static const float BANDED_SLOPE = 0.2f;
@@ -79,7 +84,7 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
     const float floor = finish->encoding->floor, ceiling = finish->encoding->ceiling;
     const float low_sigma = isfinite(floor) ? noise->clipped_sigma[0] : 0;
     const float high_sigma = isfinite(ceiling) ? noise->clipped_sigma[1] : 0;
-    const float expected = NOISE_PRESENT * sd_noise_channel_variance(noise) + 1e-20f;
+    const float expected = NOISE_PRESENT * sd_noise_channel_variance(noise) + LEAST_PRESENT;
     const float luma_share = finish->policy.share[0], chroma_share = finish->policy.share[1];
     const SdRect rect = out->rect;
 
@@ -172,6 +177,20 @@ static void dither(float step, const SdEncoding *encoding, const SdPlanes *resul
         }
 }
 
+/* A share under 1 gives back part of the noise, but should give back no hot pixel with it. So the
+ * source first takes on the repairs, unless next to no change is wanted. */
+static void take_repairs(const SdFinish *finish, SdPlanes *repaired, SdPlanes *source)
+{
+    const float *amounts = finish->policy.amounts;
+    const float least = MIN(MIN(finish->policy.share[0], amounts[0]), MIN(amounts[1], amounts[2]));
+    const float share = MIN(least / SHARE_FOR_REPAIRS, 1);
+    sd_encoding_kernels()->from_opponent(finish->encoding, finish->policy.noise->tilt, repaired);
+    for (int at = 0; at < repaired->count * repaired->rect.height * repaired->stride; at += LANES) {
+        const Vec before = vec_load(source->data + at);
+        vec_store(source->data + at, before + share * (vec_load(repaired->data + at) - before));
+    }
+}
+
 static void restore_invalid(const SdPlanes *original, const SdPlanes *marked, SdPlanes *out)
 {
     const SdRect rect = out->rect;
@@ -203,6 +222,8 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
 
     if (finish->grain > 0)
         give_back_grain(finish->grain, in[SD_FINISH_NOISY], in[SD_FINISH_FINEST], result);
+    if (sd_policy_keeps_a_share(&finish->policy))
+        take_repairs(finish, in[SD_FINISH_NOISY], source);
     encoder->from_opponent(encoding, finish->policy.noise->tilt, result);
     if (encoding->channels == 3)
         settle(finish, source, result, out, 3);

@@ -52,9 +52,18 @@ static SdMeasurement *measure_windows(const SdFrame *frame, const GPtrArray *win
     g_autoptr(SdPlanes) descriptions =
         sd_planes_new(sd_chain_bounds(chain, SD_CELL_LEVEL), described->planes, error);
     const SdJob quiet = sd_job_quiet(job);
-    return descriptions && sd_chain_fill(chain, descriptions, &quiet, error)
-               ? sd_meter_measure(descriptions, &frame->encoding, error)
-               : NULL;
+    SdMeasurement *measurement = descriptions && sd_chain_fill(chain, descriptions, &quiet, error)
+                                     ? sd_meter_measure(descriptions, &frame->encoding, error)
+                                     : NULL;
+    if (!measurement)
+        return NULL;
+    const SdEncodingKernels *encoder = sd_encoding_kernels();
+    for (int i = 0; i < count; i++)
+        encoder->to_opponent(&frame->encoding, measurement->noise->tilt, windows->pdata[i]);
+    sd_meter_check(measurement, windows);
+    for (int i = 0; i < count; i++)
+        encoder->from_opponent(&frame->encoding, measurement->noise->tilt, windows->pdata[i]);
+    return measurement;
 }
 
 static void encode_windows(const SdFrame *frame, const GPtrArray *windows)

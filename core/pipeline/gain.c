@@ -6,8 +6,9 @@
 /* A gain must be positive. With this one a pass changes nothing that could be stored. */
 static const float LEAST_GAIN = 1e-6f;
 
-/* The logarithm of the departure from the profile that is half believed. */
-static const float DOUBTED_DEPARTURE = 0.9f;
+/* The logarithms of the departures from an even profile that are half believed. Missing noise is
+ * the worse error, so a rise is believed sooner than a fall. */
+static const float DOUBTED_RISE = 0.5f, DOUBTED_FALL = 0.9f;
 
 static float tone_gain(const SdPolicy *policy, float luma)
 {
@@ -46,13 +47,15 @@ typedef struct {
     float variance, own_variance; /* of the policy's noise and of the measured one, in a channel */
 } Gauge;
 
-/* A block's reading also follows chance and its own texture, and the profile is the surer figure.
- * So a small departure from it is ignored, and a large one is believed. */
-static float believed_departure(float departure)
+/* A block's reading also follows chance and its own texture, and where the noise is even the
+ * profile is the surer figure. So a small departure from it is then ignored, and a large one is
+ * believed. */
+static float believed_departure(float departure, float evenness)
 {
-    const float logarithm = logf(departure + 1e-12f), size = fabsf(logarithm) / DOUBTED_DEPARTURE;
+    const float logarithm = logf(departure + 1e-12f), size = fabsf(logarithm);
+    const float doubted = evenness * (logarithm > 0 ? DOUBTED_RISE : DOUBTED_FALL);
     const float cube = size * size * size;
-    return expf(logarithm * cube / (1 + cube));
+    return expf(logarithm * cube / (cube + doubted * doubted * doubted + 1e-20f));
 }
 
 /* The gain is the profile's at this brightness, times the block's departure from the frame's own
@@ -73,10 +76,10 @@ static gboolean by_reading(const void *data, SdPlanes *const *in, SdPlanes *out,
             for (int chroma = 0; chroma < out->count; chroma++) {
                 const int reading = 2 * gauge->level + chroma;
                 const float firmness = *sd_planes_at(in[0], SD_READING_FIRMNESS + chroma, x, y);
-                const float departure =
-                    firmness * firmness *
-                    believed_departure(*sd_planes_at(in[0], SD_READING_VARIANCE + reading, x, y) /
-                                       (own_gain * gauge->measurement->variances[reading]));
+                const float measured = *sd_planes_at(in[0], SD_READING_VARIANCE + reading, x, y) /
+                                       (own_gain * gauge->measurement->variances[reading]);
+                const float departure = firmness * firmness *
+                                        believed_departure(measured, gauge->measurement->evenness);
                 *sd_planes_at(out, chroma, x, y) = gain * tone_gain(&gauge->policy, brightness) *
                                                        (agreement * departure + (1 - agreement)) +
                                                    LEAST_GAIN;

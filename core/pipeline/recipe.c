@@ -150,7 +150,10 @@ static void add_finish(const Recipe *recipe, SdStage *result, SdStage *noisy, Sd
         (SdStage){.planes = source->planes,
                   .inputs = {[SD_FINISH_SOURCE] = {source, SD_FINISH_MARGIN},
                              [SD_FINISH_RESULT] = {result, SD_FINISH_MARGIN},
-                             [SD_FINISH_NOISY] = {grain ? noisy : NULL, SD_FINISH_MARGIN},
+                             [SD_FINISH_NOISY] = {grain || sd_policy_keeps_a_share(&recipe->policy)
+                                                      ? noisy
+                                                      : NULL,
+                                                  SD_FINISH_MARGIN},
                              [SD_FINISH_FINEST] = {grain ? finest : NULL, SD_FINISH_MARGIN}},
                   .run = sd_finish_kernels()->run,
                   .data = g_memdup2(&finish, sizeof finish),

@@ -48,8 +48,8 @@ typedef struct {
 enum {
     SD_FINISH_SOURCE,
     SD_FINISH_RESULT,
-    SD_FINISH_NOISY, /* this and the next only where grain is kept */
-    SD_FINISH_FINEST,
+    SD_FINISH_NOISY,  /* only where grain, or a share of the noise, is kept */
+    SD_FINISH_FINEST, /* only where grain is kept */
 };
 typedef struct {
     SdStageFunc run;

@@ -21,6 +21,8 @@ static const float GUIDE_RESIDUAL = 0.34f;
  * the estimate still held: this many times the former. */
 static const float LATER_RESIDUAL = 0.3f;
 static const float LATER_NOISE = 1.5f;
+/* A variance under that of rounding to 14 bits. */
+static const float NO_NOISE = 3e-10f;
 /* See GroupNoise. */
 static const float FIRST_KEPT = 1.5f;
 static const float LATER_KEPT = 0.4f;
@@ -161,6 +163,24 @@ INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPo
     }
 }
 
+/* Where there is no noise, the reference patch is added as it is. That is quicker, and spares a
+ * drawing the rounding errors of a regression with next to no ridge. */
+static void pass_through(const SdPassPlan *plan, const SdPlanes *noisy, SdPoint corner,
+                         SdPlanes *out)
+{
+    for (int plane = 0; plane < plan->planes; plane++) {
+        const SdBasis *basis = &plan->bases[plane];
+        const float weight = plan->refinement ? 1 : basis->precision[0];
+        for (int y = 0; y < basis->side; y++) {
+            const float *from = sd_planes_at(noisy, plane, corner.x, corner.y + y);
+            float *to = sd_planes_at(out, plane, corner.x, corner.y + y);
+            for (int x = 0; x < basis->side; x++)
+                to[x] += weight * basis->window[y * basis->side + x] * from[x];
+        }
+        *sd_planes_at(out, plan->planes + plane, corner.x, corner.y) += weight;
+    }
+}
+
 /* estimate + share·(noisy − estimate), in as many planes as `out` has. */
 static void mix(SdPlanes *const *in, float share, SdPlanes *out)
 {
@@ -202,6 +222,11 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
             for (int chroma = 0; chroma < 2; chroma++)
                 gains[chroma] = sd_gain_at(in[SD_IN_GAIN], plan->gain_shift, chroma,
                                            corner.x + side / 2, corner.y + side / 2);
+            if (gains[0] * plan->bases[0].variance[0] < NO_NOISE &&
+                gains[plan->planes > 1] * plan->bases[plan->planes - 1].variance[0] < NO_NOISE) {
+                pass_through(plan, in[SD_IN_NOISY], corner, out);
+                continue;
+            }
             matcher->match(plan, guide, corner, size, group);
             if (size == SD_MAX_GROUP)
                 refine_group(plan, in, group, SD_MAX_GROUP, gains, &scratch, out);

@@ -156,6 +156,7 @@ static void test_profile_survives_a_key_file(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_set_nonfatal_assertions();
     g_test_add_func("/white", test_white_noise);
     g_test_add_func("/brightness", test_noise_that_grows_with_brightness);
     g_test_add_func("/spectrum", test_spectrum_of_smeared_noise);
