@@ -15,7 +15,7 @@ enum {
 static const float NOISY_SHARE = 0.1f;
 /* The gain by brightness is smoothed over this many steps. */
 static const float GAIN_WIDTH = 1.2f;
-static const double USUAL_BLOCKS = 2;
+static const double USUAL_BLOCKS = 1;
 /* The network's spectra are off by about this much, in their logarithms. */
 static const float SHAPE_ERROR = 0.06f;
 /* It never says exactly 0 for the lift, but comes this near. */
@@ -34,16 +34,29 @@ static float total_variance(const SdPlanes *readings, int channels, int x, int y
            (float)(channels - 1) * *sd_planes_at(readings, SD_READING_VARIANCE + 1, x, y);
 }
 
-/* A block at the rim of a clean area is partly clean, so it counts as its cleanest neighbour does.
- */
-static float least_around(const SdPlanes *readings, int channels, int x, int y)
+typedef struct {
+    float least, most;
+} Range;
+
+/* Of the variances of a block and its neighbours. */
+static Range range_around(const SdPlanes *readings, int channels, int x, int y)
 {
     const SdRect around = sd_rect_intersect(sd_rect_grow((SdRect){x, y, 1, 1}, 1), readings->rect);
-    float least = INFINITY;
+    Range range = {INFINITY, 0};
     for (int row = around.y; row < around.y + around.height; row++)
-        for (int column = around.x; column < around.x + around.width; column++)
-            least = MIN(least, total_variance(readings, channels, column, row));
-    return least;
+        for (int column = around.x; column < around.x + around.width; column++) {
+            const float total = total_variance(readings, channels, column, row);
+            range = (Range){MIN(range.least, total), MAX(range.most, total)};
+        }
+    return range;
+}
+
+/* A block counts where it and all around it are noisy alike. One at the rim of a clean area is
+ * partly clean itself. */
+static float weigh_block(Range around, float faint)
+{
+    const float share = around.least / (around.most + faint);
+    return share * share + 0.001f;
 }
 
 /* Finds the range of brightness, and returns the mean variance. */
@@ -75,9 +88,8 @@ static void sort_by_brightness(const SdPlanes *readings, SdNoise *noise, Step st
     for (int y = 0; y < readings->rect.height; y++)
         for (int x = 0; x < readings->rect.width; x++) {
             const float total = total_variance(readings, noise->encoding.channels, x, y);
-            const float least = least_around(readings, noise->encoding.channels, x, y);
             const float weight =
-                (least * least + 0.002f * faint * faint) / (least * least + faint * faint);
+                weigh_block(range_around(readings, noise->encoding.channels, x, y), faint);
             const float brightness = *sd_planes_at(readings, SD_READING_BRIGHTNESS, x, y);
             Step *step = &steps[(int)((brightness - noise->brightness[0]) * slope + 0.5f)];
             step->weight += weight;
@@ -200,7 +212,8 @@ static float find_evenness(const SdPlanes *readings, const SdNoise *noise)
             const float departure = total_variance(readings, noise->encoding.channels, x, y) /
                                     (usual * sd_noise_gain(noise, brightness));
             /* A clean border says nothing of the noise beside it. */
-            if (least_around(readings, noise->encoding.channels, x, y) > CLEAN_SHARE * usual) {
+            if (range_around(readings, noise->encoding.channels, x, y).least >
+                CLEAN_SHARE * usual) {
                 squares += logf(departure) * logf(departure);
                 count++;
             }

@@ -11,6 +11,8 @@ typedef struct {
     float scale;     /* the power of two that the image's values are divided by */
     /* Perceptual values at which the image is clipped; ∓INFINITY where it is not. */
     float floor, ceiling;
+    /* A bit for each channel that is 0 all over, as two are in a picture of one dye. */
+    unsigned empty_channels;
 } SdEncoding;
 
 /* Finds the scale and the clipping of windows of the image's own channels. */

@@ -95,6 +95,19 @@ static float clipping_point(const SdEncoding *encoding, const Tally *tally, Extr
     return clipped ? values[0] : -sign * INFINITY;
 }
 
+static gboolean is_empty(const GPtrArray *windows, int channel)
+{
+    for (guint i = 0; i < windows->len; i++) {
+        const SdPlanes *window = windows->pdata[i];
+        const SdRect rect = window->rect;
+        for (int y = rect.y; y < rect.y + rect.height; y++)
+            for (int x = rect.x; x < rect.x + rect.width; x++)
+                if (*sd_planes_at(window, channel, x, y) != 0)
+                    return FALSE;
+    }
+    return TRUE;
+}
+
 SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows)
 {
     Tally tally = {.lowest = {FLT_MAX, 0}, .highest = {FLT_MAX, 0}};
@@ -111,6 +124,11 @@ SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows)
     SdEncoding encoding = {image->channels, image->linear, find_scale(&tally, image->linear)};
     encoding.floor = clipping_point(&encoding, &tally, tally.lowest, 1);
     encoding.ceiling = clipping_point(&encoding, &tally, tally.highest, -1);
+    for (int c = 0; c < image->channels; c++)
+        encoding.empty_channels |= (unsigned)is_empty(windows, c) << c;
+    /* A sample that is black all over says nothing of the rest. */
+    if (encoding.empty_channels == (1u << image->channels) - 1)
+        encoding.empty_channels = 0;
     return encoding;
 }
 

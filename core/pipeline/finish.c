@@ -229,6 +229,9 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
         settle(finish, source, result, out, 3);
     else
         settle(finish, source, result, out, 1);
+    for (int c = 0; c < encoding->channels; c++)
+        if (encoding->empty_channels >> c & 1)
+            sd_planes_copy(out, c, source, c);
     const float *amounts = finish->policy.amounts;
     if (MIN(amounts[0], MIN(amounts[1], amounts[2])) < 1)
         ease_tones(&finish->policy, encoding->channels, source, out);

@@ -118,6 +118,17 @@ static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdSta
                : NULL;
 }
 
+/* The meter's firmness is meant for thresholds, so pooling goes by the noise itself. */
+static SdStage *add_repeats(const Recipe *recipe, const SdNoisyImage *image, SdStage *pilot)
+{
+    const float strength = recipe->policy.strength[0];
+    const float variance =
+        sd_spectrum_band(&recipe->analysis->noise->spectra[0][0], 1, SD_SPECTRUM_SIDE - 1);
+    return sd_chain_add(recipe->chain, sd_repeats_stage(recipe->analysis->repeats, image, pilot,
+                                                        strength * strength * variance + 1e-13f,
+                                                        recipe->settings->repeat_step));
+}
+
 /* Denoises each coarser scale, and merges them into `finest` from the coarsest up. */
 static SdStage *add_coarser_scales(const Recipe *recipe, SdNoisyImage image, SdStage *finest)
 {
@@ -234,8 +245,7 @@ SdChain *sd_recipe_chain(const SdImage *image, const SdAnalysis *analysis,
     if (!finest)
         return NULL;
     if (analysis->repeats)
-        finest = sd_chain_add(
-            chain, sd_repeats_stage(analysis->repeats, &noisy, finest, settings->repeat_step));
+        finest = add_repeats(&recipe, &noisy, finest);
     SdStage *result = add_coarser_scales(&recipe, noisy, finest);
     if (settings->detail > 0)
         result = sd_chain_add(

@@ -220,11 +220,10 @@ void sd_repeats_free(SdRepeats *repeats)
 }
 
 SdStage sd_repeats_stage(const SdRepeats *repeats, const SdNoisyImage *image, SdStage *pilot,
-                         int step)
+                         float variance, int step)
 {
     const int margin = PATCH_SIDE - 1;
-    const SdPooling pooling = {repeats, step ? step : USUAL_STEP, sd_gain_shift(image),
-                               sd_spectrum_band(&image->spectra[0], 1, SD_SPECTRUM_SIDE - 1)};
+    const SdPooling pooling = {repeats, step ? step : USUAL_STEP, sd_gain_shift(image), variance};
     return (SdStage){.planes = pilot->planes,
                      .inputs = {[POOLING_NOISY] = {image->noisy, margin, 1},
                                 [POOLING_PILOT] = {pilot, margin},

@@ -24,6 +24,6 @@ void sd_repeats_free(SdRepeats *repeats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdRepeats, sd_repeats_free)
 
 /* Improves the luma of `pilot`, with a patch at every `step` pixels each way, or with 0 at
- * the usual distance. */
+ * the usual distance. `variance` is that of luma's noise where the gain is 1. */
 SdStage sd_repeats_stage(const SdRepeats *repeats, const SdNoisyImage *image, SdStage *pilot,
-                         int step);
+                         float variance, int step);
