@@ -49,23 +49,27 @@ typedef struct {
 #define SD_WHOLE(field, ...) int field;
 #define SD_SWITCH(field, ...) gboolean field;
 #define SD_CHOICE(field, ...) int field;
+#define SD_BOX(field, ...) SdRect field; /* all zeros for none */
+#define SD_EFFORT(...)
 #include "settings.def"
 #undef SD_REAL
 #undef SD_WHOLE
 #undef SD_SWITCH
 #undef SD_CHOICE
-    SdRect noise_from; /* where to measure the noise; empty for the whole image */
+#undef SD_BOX
+#undef SD_EFFORT
 } SdSettings;
 
 typedef enum {
     SD_SETTING_BASIC = 1 << 0,          /* in view in a dialog; the others are advanced */
-    SD_SETTING_EFFORT = 1 << 1,         /* trades time for quality; dialogs leave it to presets */
+    SD_SETTING_EFFORT = 1 << 1,         /* trades time for quality; dialogs leave it to "effort" */
     SD_SETTING_ANALYSED = 1 << 2,       /* a change calls for a new analysis */
     SD_SETTING_LEARNED = 1 << 3,        /* steers learning, so a saved model overrules it */
     SD_SETTING_FOR_COLOUR = 1 << 4,     /* applies only to colour images */
     SD_SETTING_FOR_TRANSFORM = 1 << 5,  /* applies only to that model */
     SD_SETTING_FOR_DICTIONARY = 1 << 6, /* applies only to that model */
     SD_SETTING_FOR_CBPDN = 1 << 7,      /* applies only where that solver runs */
+    SD_SETTING_ZERO_IS_AUTO = 1 << 8,   /* 0 leaves the value to the filter */
 } SdSettingFlags;
 
 typedef enum {
@@ -73,7 +77,12 @@ typedef enum {
     SD_SETTING_WHOLE,
     SD_SETTING_SWITCH,
     SD_SETTING_CHOICE,
+    SD_SETTING_BOX,
+    SD_SETTING_LEVEL, /* of effort: a choice that is read from, and put into, other settings */
 } SdSettingType;
+
+#define SD_SMALLEST_BOX 16 /* pixels each way; a smaller box holds too little noise to measure */
+#define SD_OWN_EFFORT (-1) /* what "effort" reads where the settings match none of its words */
 
 typedef struct {
     const char *key;
@@ -87,11 +96,17 @@ typedef struct {
 
 /* All settings, in the order of settings.def, ended by one whose key is NULL. */
 const SdSetting *sd_settings_list(void);
-/* NULL for an unknown key. */
+/* NULL for an unknown key. "color" will do for "colour". */
 const SdSetting *sd_setting_find(const char *key);
+/* These two are for every type but a box. */
 double sd_setting_get(const SdSetting *setting, const SdSettings *settings);
 void sd_setting_put(const SdSetting *setting, SdSettings *settings, double value);
-/* A value as files spell it, and the values allowed as a translated phrase. */
+gboolean sd_setting_equal(const SdSetting *setting, const SdSettings *a, const SdSettings *b);
+/* Whether "effort" decides this setting. */
+gboolean sd_setting_follows_effort(const SdSetting *setting);
+/* A setting's present value as files spell it; NULL for SD_OWN_EFFORT. */
+char *sd_setting_text(const SdSetting *setting, const SdSettings *settings);
+/* A number as files spell it, and the values allowed as a translated phrase. */
 char *sd_setting_format(const SdSetting *setting, double value);
 char *sd_setting_allowed(const SdSetting *setting);
 /* What a dialog calls one of the words of a choice; translated. */
@@ -163,17 +178,21 @@ typedef struct {
     SdNoise *noise; /* or NULL; a stated sigma overrules it */
 } SdPreset;
 
-/* Loads a shipped or user preset by name, or a preset file by path. The error for an unknown name
- * lists the known ones. */
+/* Loads a shipped or user preset by name, a preset file by path or, failing those, a shipped preset
+ * by its label. The error for an unknown name lists the known ones. */
 SdPreset *sd_preset_load(const char *name_or_path, GError **error);
+/* Takes one of sd_preset_shipped_names(), and never gives a preset of the user's in its place. */
+SdPreset *sd_preset_load_shipped(const char *name, GError **error);
 SdPreset *sd_preset_copy(const SdPreset *preset);
 void sd_preset_free(SdPreset *preset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdPreset, sd_preset_free)
 
 /* Sets one setting from text. "model" also takes whatever sd_model_load() takes. */
 gboolean sd_preset_set(SdPreset *preset, const char *key, const char *value, GError **error);
-/* Sets key=value pairs, separated by spaces and quoted as in a shell. */
+/* Sets key=value pairs, separated by spaces and quoted as in a shell. "effort" is set first. */
 gboolean sd_preset_override(SdPreset *preset, const char *pairs, GError **error);
+/* Makes the preset bring this profile, in place of any box, which would overrule it. */
+void sd_preset_keep_noise(SdPreset *preset, SdNoise *noise);
 /* Whether a setting has any effect with this preset, on this many colour channels. */
 gboolean sd_preset_uses(const SdPreset *preset, const SdSetting *setting, int channels);
 
@@ -183,11 +202,14 @@ char *sd_preset_to_text(const SdPreset *preset);
 SdPreset *sd_preset_from_text(const char *text, gsize length, const char *origin, GError **error);
 gboolean sd_preset_export(const SdPreset *preset, const char *path, GError **error);
 
-/* The shipped presets in menu order, then the user's, sorted. */
+/* The first is in menu order and the second sorted. The third joins them, without any shipped
+ * preset whose name the user has taken. */
+const char *const *sd_preset_shipped_names(void);
+GStrv sd_preset_saved_names(void);
 GStrv sd_preset_names(void);
 /* Whether sd_preset_save() would take this name. */
 gboolean sd_preset_check_name(const char *name, GError **error);
-/* These three act on the user's presets and refuse a shipped name. Saving replaces a preset of
+/* These three act on the user's presets and refuse a reserved name. Saving replaces a preset of
  * that name; renaming does not. */
 gboolean sd_preset_save(const SdPreset *preset, const char *name, GError **error);
 gboolean sd_preset_rename(const char *name, const char *new_name, GError **error);
@@ -258,6 +280,10 @@ gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSett
  * filter takes to be in a channel there, on the perceptual scale where white is 1. */
 gboolean sd_map_noise(const SdImage *image, const SdAnalysis *analysis, const SdRect *rect,
                       SdWriteFunc write, gpointer write_data, const SdJob *job, GError **error);
+
+/* The part of a picture, of this size and within `area`, that best shows both noise and detail.
+ * `grey` is the picture made small, in packed rows, with 0 where it is transparent. */
+SdRect sd_find_showcase(const guint8 *grey, int stride, SdRect area, int width, int height);
 
 /* Learning a model to keep */
 

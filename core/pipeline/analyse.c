@@ -170,10 +170,9 @@ gboolean sd_analysis_serves(const SdAnalysis *analysis, const SdPreset *preset)
     const SdPreset *own = analysis->preset;
     for (const SdSetting *setting = sd_settings_list(); setting->key; setting++)
         if ((setting->flags & SD_SETTING_ANALYSED) &&
-            sd_setting_get(setting, &own->settings) != sd_setting_get(setting, &preset->settings))
+            !sd_setting_equal(setting, &own->settings, &preset->settings))
             return FALSE;
-    return !memcmp(&own->settings.noise_from, &preset->settings.noise_from, sizeof(SdRect)) &&
-           own->noise == preset->noise && same_model(own->model, preset->model);
+    return own->noise == preset->noise && same_model(own->model, preset->model);
 }
 
 SdNoise *sd_analysis_noise(const SdAnalysis *analysis)

@@ -44,8 +44,23 @@ gboolean sd_number_parse(const char *text, double *value);
 char *sd_number_format(double value);
 gboolean sd_setting_parse(const SdSetting *setting, const char *text, double *value,
                           GError **error);
+/* Parses and puts a value of any type. */
+gboolean sd_setting_read(const SdSetting *setting, SdSettings *settings, const char *text,
+                         GError **error);
+/* One form for all spellings of a setting's or a shipped preset's name. */
+char *sd_name_tidy(const char *name);
 /* As sd_setting_find(), with an error that lists the settings. */
 const SdSetting *sd_setting_require(const char *key, GError **error);
+
+/* box.c */
+
+gboolean sd_box_parse(const char *text, SdRect *box);
+char *sd_box_format(SdRect box);
+
+/* effort.c */
+
+int sd_effort_of(const SdSettings *settings);
+void sd_effort_put(SdSettings *settings, int level);
 
 /* model-file.c */
 
@@ -65,6 +80,7 @@ GBytes *sd_npy_write(const SdModel *model);
 
 /* shipped.c */
 
-/* In menu order, ended by NULL. */
-const char *const *sd_shipped_preset_names(void);
-SdPreset *sd_shipped_preset(const char *name, GError **error);
+/* The shipped name that this is, in any letter case, if users may not take it; otherwise NULL. */
+const char *sd_reserved_preset_name(const char *name);
+/* The shipped preset that has this name or label, in English or the user's language; or NULL. */
+SdPreset *sd_shipped_preset_called(const char *name);

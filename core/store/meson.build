@@ -1,6 +1,6 @@
 core_sources += files(
-  'document.c', 'draw.c', 'file.c', 'model-file.c', 'npy.c', 'preset-file.c', 'preset.c',
-  'settings.c', 'shelf.c', 'shipped.c',
+  'box.c', 'document.c', 'draw.c', 'effort.c', 'file.c', 'model-file.c', 'npy.c', 'preset-file.c',
+  'preset.c', 'settings.c', 'shelf.c', 'shipped.c',
 )
 
 shipped = {'files': '', 'presets': '', 'counts': ''}
@@ -21,6 +21,7 @@ configure_file(
   output: 'shipped-list.h',
   configuration: {
     'SD_SHIPPED_PRESETS': shipped['presets'],
+    'SD_YIELDING_PRESETS': '"' + '", "'.join(yielding_presets) + '", ',
     'SD_SHIPPED_FILTER_COUNTS': shipped['counts'],
   },
 )

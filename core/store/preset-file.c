@@ -37,16 +37,23 @@ static gboolean check_includes(GKeyFile *file, GError **error)
     return TRUE;
 }
 
+/* In the order of the list, so that a stated setting overrules the effort wherever it stands. */
 static gboolean read_settings(GKeyFile *file, SdSettings *settings, GError **error)
 {
     g_auto(GStrv) keys = g_key_file_get_keys(file, SETTINGS_GROUP, NULL, NULL);
+    g_autoptr(GHashTable) stated = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (char **key = keys; key && *key; key++) {
         const SdSetting *setting = sd_setting_require(*key, error);
-        g_autofree char *text = g_key_file_get_value(file, SETTINGS_GROUP, *key, NULL);
-        double value = 0;
-        if (!setting || !sd_setting_parse(setting, text, &value, error))
+        if (!setting)
             return FALSE;
-        sd_setting_put(setting, settings, value);
+        if (!g_hash_table_insert(stated, (gpointer)setting,
+                                 g_key_file_get_value(file, SETTINGS_GROUP, *key, NULL)))
+            return SD_FAIL(error, SD_ERROR_INVALID, _("“%s” is given twice"), setting->key);
+    }
+    for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
+        const char *text = g_hash_table_lookup(stated, setting);
+        if (text && !sd_setting_read(setting, settings, text, error))
+            return FALSE;
     }
     return sd_settings_check(settings, error);
 }
@@ -101,7 +108,9 @@ static void write_text(GKeyFile *file, const char *key, const char *text)
     g_key_file_set_value(file, HEAD_GROUP, key, g_strstrip(line));
 }
 
-char *sd_preset_to_text(const SdPreset *preset)
+/* A file leaves out what its effort says, since those lines would overrule an edit of the effort.
+ */
+static char *to_text(const SdPreset *preset, gboolean for_file)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_key_file_set_integer(file, HEAD_GROUP, "version", SD_FORMAT_VERSION);
@@ -113,10 +122,11 @@ char *sd_preset_to_text(const SdPreset *preset)
     write_text(file, "label", preset->label);
     write_text(file, "description", preset->description);
 
+    const gboolean brief = for_file && sd_effort_of(&preset->settings) != SD_OWN_EFFORT;
     for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
-        g_autofree char *text =
-            sd_setting_format(setting, sd_setting_get(setting, &preset->settings));
-        g_key_file_set_value(file, SETTINGS_GROUP, setting->key, text);
+        g_autofree char *text = sd_setting_text(setting, &preset->settings);
+        if (text && !(brief && sd_setting_follows_effort(setting)))
+            g_key_file_set_value(file, SETTINGS_GROUP, setting->key, text);
     }
     if (preset->noise)
         sd_noise_write(preset->noise, file, NOISE_GROUP);
@@ -125,10 +135,15 @@ char *sd_preset_to_text(const SdPreset *preset)
     return g_key_file_to_data(file, NULL, NULL);
 }
 
+char *sd_preset_to_text(const SdPreset *preset)
+{
+    return to_text(preset, FALSE);
+}
+
 gboolean sd_preset_export(const SdPreset *preset, const char *path, GError **error)
 {
     if (!sd_settings_check(&preset->settings, error))
         return FALSE;
-    g_autofree char *text = sd_preset_to_text(preset);
+    g_autofree char *text = to_text(preset, TRUE);
     return sd_file_write(path, text, strlen(text), TRUE, error);
 }

@@ -51,18 +51,24 @@ gboolean sd_preset_set(SdPreset *preset, const char *key, const char *value, GEr
         return FALSE;
     if (setting->offset == offsetof(SdSettings, model))
         return set_model(preset, setting, value, error);
-    double number = 0;
-    if (!sd_setting_parse(setting, value, &number, error))
-        return FALSE;
-    sd_setting_put(setting, &preset->settings, number);
-    return TRUE;
+    return sd_setting_read(setting, &preset->settings, value, error);
 }
 
-static gboolean set_pair(SdPreset *preset, const char *pair, GError **error)
+void sd_preset_keep_noise(SdPreset *preset, SdNoise *noise)
+{
+    sd_noise_ref(noise);
+    g_clear_pointer(&preset->noise, sd_noise_unref);
+    preset->noise = noise;
+    preset->settings.noise_from = (SdRect){0};
+}
+
+/* Sets the pair if it is the effort and `effort` is set, or if neither is so. */
+static gboolean set_pair(SdPreset *preset, const char *pair, gboolean effort, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(pair, "=", 2);
     if (g_strv_length(parts) == 2)
-        return sd_preset_set(preset, parts[0], parts[1], error);
+        return (sd_setting_find(parts[0]) == sd_setting_find("effort")) != effort ||
+               sd_preset_set(preset, parts[0], parts[1], error);
     g_autofree char *shown = sd_excerpt(pair);
     return SD_FAIL(error, SD_ERROR_INVALID,
                    _("“%s” is not a key=value pair. Put no space around the ="), shown);
@@ -78,9 +84,10 @@ gboolean sd_preset_override(SdPreset *preset, const char *pairs, GError **error)
 
     /* On a copy, so that a bad pair changes nothing. */
     g_autoptr(SdPreset) changed = sd_preset_copy(preset);
-    for (char **word = words; word && *word; word++)
-        if (!set_pair(changed, *word, error))
-            return FALSE;
+    for (int pass = 0; pass < 2; pass++)
+        for (char **word = words; word && *word; word++)
+            if (!set_pair(changed, *word, pass == 0, error))
+                return FALSE;
     if (!sd_settings_check(&changed->settings, error))
         return FALSE;
     preset->settings = changed->settings;

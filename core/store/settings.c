@@ -17,6 +17,9 @@ static const SdSetting table[] = {
     ROW(SD_SETTING_SWITCH, field, key, fallback, 0, 1, NULL, __VA_ARGS__)
 #define SD_CHOICE(field, key, fallback, choices, ...)                                              \
     ROW(SD_SETTING_CHOICE, field, key, fallback, 0, 0, choices, __VA_ARGS__)
+#define SD_BOX(field, key, ...) ROW(SD_SETTING_BOX, field, key, 0, 0, 0, NULL, __VA_ARGS__)
+#define SD_EFFORT(key, choices, flags, label, help)                                                \
+    {key, SD_SETTING_LEVEL, flags, 0, 0, 0, choices, label, help},
 #include "settings.def"
     {0},
 };
@@ -29,9 +32,19 @@ const SdSetting *sd_settings_list(void)
     return table;
 }
 
+char *sd_name_tidy(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *folded = g_utf8_casefold(valid, -1);
+    g_autofree char *key = sd_key_tidy(folded);
+    GString *tidy = g_string_new(key);
+    g_string_replace(tidy, "color", "colour", 0);
+    return g_string_free(tidy, FALSE);
+}
+
 const SdSetting *sd_setting_find(const char *key)
 {
-    g_autofree char *tidy = sd_key_tidy(key);
+    g_autofree char *tidy = sd_name_tidy(key);
     for (const SdSetting *setting = table; setting->key; setting++)
         if (g_str_equal(setting->key, tidy))
             return setting;
@@ -54,6 +67,8 @@ const SdSetting *sd_setting_require(const char *key, GError **error)
 
 double sd_setting_get(const SdSetting *setting, const SdSettings *settings)
 {
+    if (setting->type == SD_SETTING_LEVEL)
+        return sd_effort_of(settings);
     if (setting->type == SD_SETTING_REAL)
         return G_STRUCT_MEMBER(const double, settings, setting->offset);
     return G_STRUCT_MEMBER(const int, settings, setting->offset);
@@ -61,17 +76,37 @@ double sd_setting_get(const SdSetting *setting, const SdSettings *settings)
 
 void sd_setting_put(const SdSetting *setting, SdSettings *settings, double value)
 {
-    if (setting->type == SD_SETTING_REAL)
+    if (setting->type == SD_SETTING_LEVEL)
+        sd_effort_put(settings, (int)lround(value));
+    else if (setting->type == SD_SETTING_REAL)
         G_STRUCT_MEMBER(double, settings, setting->offset) = value;
     else
         G_STRUCT_MEMBER(int, settings, setting->offset) = (int)lround(value);
+}
+
+static SdRect *box_of(const SdSetting *setting, const SdSettings *settings)
+{
+    return G_STRUCT_MEMBER_P(settings, setting->offset);
+}
+
+gboolean sd_setting_equal(const SdSetting *setting, const SdSettings *a, const SdSettings *b)
+{
+    if (setting->type == SD_SETTING_BOX)
+        return memcmp(box_of(setting, a), box_of(setting, b), sizeof(SdRect)) == 0;
+    return sd_setting_get(setting, a) == sd_setting_get(setting, b);
+}
+
+static gboolean is_number(const SdSetting *setting)
+{
+    return setting->type != SD_SETTING_BOX && setting->type != SD_SETTING_LEVEL;
 }
 
 SdSettings sd_settings_default(void)
 {
     SdSettings settings = {0};
     for (const SdSetting *setting = table; setting->key; setting++)
-        sd_setting_put(setting, &settings, setting->fallback);
+        if (is_number(setting))
+            sd_setting_put(setting, &settings, setting->fallback);
     return settings;
 }
 
@@ -107,7 +142,7 @@ static GStrv words_of(const SdSetting *setting)
 
 static gboolean in_range(const SdSetting *setting, double value)
 {
-    if (setting->type != SD_SETTING_CHOICE)
+    if (!setting->choices)
         return value >= setting->lowest && value <= setting->highest;
     g_auto(GStrv) words = words_of(setting);
     return value >= 0 && value < g_strv_length(words);
@@ -120,13 +155,23 @@ char *sd_setting_format(const SdSetting *setting, double value)
                                              : sd_number_format(value);
 }
 
+char *sd_setting_text(const SdSetting *setting, const SdSettings *settings)
+{
+    if (setting->type == SD_SETTING_BOX)
+        return sd_box_format(*box_of(setting, settings));
+    const double value = sd_setting_get(setting, settings);
+    return setting->type == SD_SETTING_LEVEL && value == SD_OWN_EFFORT
+               ? NULL
+               : sd_setting_format(setting, value);
+}
+
 const char *sd_choice_label(const char *word)
 {
     static const char *const labels[][2] = {
-        {"transform", N_("Transform")},
-        {"dictionary", N_("Dictionary")},
-        {"shrink", N_("Shrinkage")},
-        {"cbpdn", N_("CBPDN by ADMM")},
+        {"transform", N_("Transform")}, {"dictionary", N_("Dictionary")},
+        {"shrink", N_("Shrinkage")},    {"cbpdn", N_("Sparse coding (CBPDN)")},
+        {"fast", N_("Fast")},           {"balanced", N_("Balanced")},
+        {"best", N_("Best")},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(labels); i++)
         if (g_str_equal(word, labels[i][0]))
@@ -138,6 +183,10 @@ char *sd_setting_allowed(const SdSetting *setting)
 {
     if (setting->type == SD_SETTING_SWITCH)
         return g_strdup("true, false");
+    if (setting->type == SD_SETTING_BOX)
+        return g_strdup_printf(_("X,Y,WIDTH,HEIGHT in whole pixels, at least %d wide and high, or "
+                                 "nothing for the whole picture"),
+                               SD_SMALLEST_BOX);
     g_auto(GStrv) words = words_of(setting);
     if (words)
         return g_strjoinv(", ", words);
@@ -183,12 +232,23 @@ gboolean sd_setting_parse(const SdSetting *setting, const char *text, double *va
            refuse(setting, bare, error);
 }
 
+gboolean sd_setting_read(const SdSetting *setting, SdSettings *settings, const char *text,
+                         GError **error)
+{
+    if (setting->type == SD_SETTING_BOX)
+        return sd_box_parse(text, box_of(setting, settings)) || refuse(setting, text, error);
+    double value = 0;
+    if (!sd_setting_parse(setting, text, &value, error))
+        return FALSE;
+    sd_setting_put(setting, settings, value);
+    return TRUE;
+}
+
 gboolean sd_settings_check(const SdSettings *settings, GError **error)
 {
     for (const SdSetting *setting = table; setting->key; setting++) {
-        const double value = sd_setting_get(setting, settings);
-        if (!in_range(setting, value)) {
-            g_autofree char *text = sd_number_format(value);
+        if (is_number(setting) && !in_range(setting, sd_setting_get(setting, settings))) {
+            g_autofree char *text = sd_number_format(sd_setting_get(setting, settings));
             return refuse(setting, text, error);
         }
     }

@@ -14,14 +14,6 @@ typedef struct {
     void (*refuse_unknown)(const char *name, GError **error);
 } Shelf;
 
-static const char *shipped_preset_name(const char *name)
-{
-    for (const char *const *shipped = sd_shipped_preset_names(); *shipped; shipped++)
-        if (g_ascii_strcasecmp(*shipped, name) == 0)
-            return *shipped;
-    return NULL;
-}
-
 static const char *model_kind_name(const char *name)
 {
     double kind = 0;
@@ -48,7 +40,7 @@ static void refuse_unknown_model(const char *name, GError **error)
                 *list ? list : _("none"), kinds);
 }
 
-static const Shelf presets = {"presets", SD_PRESET_SUFFIX, shipped_preset_name,
+static const Shelf presets = {"presets", SD_PRESET_SUFFIX, sd_reserved_preset_name,
                               refuse_unknown_preset};
 static const Shelf models = {"models", SD_MODEL_SUFFIX, model_kind_name, refuse_unknown_model};
 
@@ -69,6 +61,12 @@ static gboolean is_plain_name(const char *name)
     return *name != '.' && *name != ' ' && !g_str_has_suffix(name, " ");
 }
 
+static gboolean refuse_built_in(const char *name, GError **error)
+{
+    return SD_FAIL(error, SD_ERROR_INVALID,
+                   _("“%s” is built in, so it cannot be replaced, renamed or deleted"), name);
+}
+
 static gboolean check_name(const Shelf *shelf, const char *name, GError **error)
 {
     g_autofree char *shown = sd_excerpt(name);
@@ -77,9 +75,7 @@ static gboolean check_name(const Shelf *shelf, const char *name, GError **error)
                        _("“%s” cannot be a name. Use 1 to %d characters without / or \\, with no "
                          "dot first, no space at either end and no file extension"),
                        shown, MAX_NAME_LETTERS);
-    return !shelf->built_in(name) ||
-           SD_FAIL(error, SD_ERROR_INVALID,
-                   _("“%s” is built in, so it cannot be replaced, renamed or deleted"), shown);
+    return !shelf->built_in(name) || refuse_built_in(shown, error);
 }
 
 static char *folder_of(const Shelf *shelf)
@@ -109,7 +105,10 @@ static char *path_of_saved(const Shelf *shelf, const char *name, GError **error)
 {
     g_autofree char *path = path_of(shelf, name, error);
     if (path && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        shelf->refuse_unknown(name, error);
+        if (shelf == &presets && g_strv_contains(sd_preset_shipped_names(), name))
+            refuse_built_in(name, error);
+        else
+            shelf->refuse_unknown(name, error);
         return NULL;
     }
     return g_steal_pointer(&path);
@@ -131,7 +130,7 @@ static int compare_names(gconstpointer a, gconstpointer b)
     return g_utf8_collate(*(const char *const *)a, *(const char *const *)b);
 }
 
-static GStrv list_names(const Shelf *shelf, const char *const *first)
+static GStrv list_names(const Shelf *shelf)
 {
     GPtrArray *names = g_ptr_array_new();
     g_autofree char *folder = folder_of(shelf);
@@ -145,8 +144,6 @@ static GStrv list_names(const Shelf *shelf, const char *const *first)
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
     g_ptr_array_sort(names, compare_names);
-    for (int i = 0; first && first[i]; i++)
-        g_ptr_array_insert(names, i, g_strdup(first[i]));
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);
 }
@@ -178,11 +175,18 @@ static void label_as(SdPreset *preset, const char *name)
 
 SdPreset *sd_preset_load(const char *name_or_path, GError **error)
 {
-    const char *shipped = shipped_preset_name(name_or_path);
-    if (shipped)
-        return sd_shipped_preset(shipped, error);
-    g_autofree char *path = path_to_load(&presets, name_or_path, error);
-    g_autoptr(GBytes) bytes = path ? sd_file_read(path, error) : NULL;
+    const char *reserved = sd_reserved_preset_name(name_or_path);
+    if (reserved)
+        return sd_preset_load_shipped(reserved, error);
+    g_autoptr(GError) unknown = NULL;
+    g_autofree char *path = path_to_load(&presets, name_or_path, &unknown);
+    if (!path) {
+        SdPreset *shipped = sd_shipped_preset_called(name_or_path);
+        if (!shipped)
+            g_propagate_error(error, g_steal_pointer(&unknown));
+        return shipped;
+    }
+    g_autoptr(GBytes) bytes = sd_file_read(path, error);
     if (!bytes)
         return NULL;
     SdPreset *preset =
@@ -205,9 +209,20 @@ gboolean sd_preset_save(const SdPreset *preset, const char *name, GError **error
     return path && sd_preset_export(copy, path, error);
 }
 
+GStrv sd_preset_saved_names(void)
+{
+    return list_names(&presets);
+}
+
 GStrv sd_preset_names(void)
 {
-    return list_names(&presets, sd_shipped_preset_names());
+    g_auto(GStrv) saved = sd_preset_saved_names();
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const char *const *shipped = sd_preset_shipped_names(); *shipped; shipped++)
+        if (!g_strv_contains((const char *const *)saved, *shipped))
+            g_strv_builder_add(names, *shipped);
+    g_strv_builder_addv(names, (const char **)saved);
+    return g_strv_builder_end(names);
 }
 
 gboolean sd_preset_rename(const char *name, const char *new_name, GError **error)
@@ -245,7 +260,7 @@ gboolean sd_model_save(const SdModel *model, const char *name, GError **error)
 
 GStrv sd_model_names(void)
 {
-    return list_names(&models, NULL);
+    return list_names(&models);
 }
 
 gboolean sd_model_rename(const char *name, const char *new_name, GError **error)

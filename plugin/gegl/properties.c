@@ -1,69 +1,40 @@
 #include "properties.h"
 
+#include "presets.h"
+
 #include <gegl-plugin.h>
 #include <glib/gi18n-lib.h>
-#include <string.h>
 
 /* GIMP's dialog follows this order. A setting's place in the list is added to its group's number.
  */
 enum {
     GROUP = 1000,
-    PROP_PRESET = 1,
+    PROP_PROBLEM = 1,
+    PROP_PRESET,
     PROP_BASIC = 1 * GROUP,
     PROP_CUSTOMISE = 2 * GROUP,
     PROP_ADVANCED = 3 * GROUP,
     PROP_PRESET_TEXT = 4 * GROUP,
+    PROP_VALUES_OF,
 };
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT)
-#define FROM_TEXT 0
 
-static GEnumClass *presets;
-
-/* An XCF stores a choice as a number. One made from the name survives new and reordered presets. */
-static int preset_number(const char *name)
-{
-    return (int)(g_str_hash(name) % 0xffffff) + 1;
-}
-
-static void add_choice(GArray *choices, int number, const char *word, const char *label)
-{
-    const GEnumValue choice = {number, g_intern_string(label), g_intern_string(word)};
-    g_array_append_val(choices, choice);
-}
-
-static GType register_choices(const char *key, GArray *choices)
-{
-    g_autofree char *name = g_strconcat("SparseDenoise-", key, NULL);
-    return g_enum_register_static(name, (GEnumValue *)g_array_free(choices, FALSE));
-}
-
-static GParamSpec *preset_spec(void)
-{
-    GArray *choices = g_array_new(TRUE, TRUE, sizeof(GEnumValue));
-    g_auto(GStrv) names = sd_preset_names();
-    for (char **name = names; *name; name++) {
-        g_autoptr(SdPreset) preset = sd_preset_load(*name, NULL);
-        if (!preset || !preset->shipped)
-            break;
-        add_choice(choices, preset_number(*name), *name, preset->label);
-    }
-    add_choice(choices, FROM_TEXT, "text", _("Pasted from a preset file"));
-    const GType type = register_choices("preset", choices);
-    presets = g_type_class_ref(type);
-    return gegl_param_spec_enum("preset", _("Start from"),
-                                _("The preset to use. The strengths and the grain adjust it."),
-                                type, preset_number(SD_DEFAULT_PRESET), FLAGS);
-}
-
+/* The effort's numbers are one higher than the library's, since an XCF holds none below 0. */
 static GParamSpec *choice_spec(const SdSetting *setting, const char *label, const char *help)
 {
     GArray *choices = g_array_new(TRUE, TRUE, sizeof(GEnumValue));
+    if (setting->type == SD_SETTING_LEVEL)
+        g_array_append_vals(choices, &(GEnumValue){0, _("As in the preset"), "preset"}, 1);
     g_auto(GStrv) words = g_strsplit(setting->choices, "|", 0);
-    for (int i = 0; words[i]; i++)
-        add_choice(choices, i, words[i], sd_choice_label(words[i]));
-    return gegl_param_spec_enum(setting->key, label, help, register_choices(setting->key, choices),
-                                (int)setting->fallback, FLAGS);
+    for (char **word = words; *word; word++) {
+        const GEnumValue choice = {(int)choices->len, g_intern_string(sd_choice_label(*word)),
+                                   g_intern_string(*word)};
+        g_array_append_val(choices, choice);
+    }
+    g_autofree char *name = g_strconcat("SparseDenoise-", setting->key, NULL);
+    const GType type = g_enum_register_static(name, (GEnumValue *)g_array_free(choices, FALSE));
+    return gegl_param_spec_enum(setting->key, label, help, type, (int)setting->fallback, FLAGS);
 }
 
 /* GIMP's sliders show no mnemonics. Chinese and Japanese put theirs in brackets: "强度(_S)". */
@@ -75,12 +46,17 @@ static char *without_mnemonic(const char *label)
 
 static GParamSpec *setting_spec(const SdSetting *setting)
 {
-    g_autofree char *label = without_mnemonic(_(setting->label));
+    g_autofree char *name = without_mnemonic(_(setting->label));
+    g_autofree char *label = setting->flags & SD_SETTING_ZERO_IS_AUTO
+                                 ? g_strdup_printf(_("%s (0 is Auto)"), name)
+                                 : g_strdup(name);
     const char *help = _(setting->help);
     const double low = setting->lowest, high = setting->highest;
     switch (setting->type) {
     case SD_SETTING_REAL: {
-        GParamSpec *spec = gegl_param_spec_double(setting->key, label, help, low, high,
+        /* From a script, these add to the preset's, so they must be able to take away. */
+        const gboolean adds = (setting->flags & SD_SETTING_BASIC) && setting->fallback == 0;
+        GParamSpec *spec = gegl_param_spec_double(setting->key, label, help, adds ? -high : low, high,
                                                   setting->fallback, low, high, 1, FLAGS);
         gegl_param_spec_double_set_steps(GEGL_PARAM_SPEC_DOUBLE(spec), high > 10 ? 0.5 : 0.05,
                                          high > 10 ? 5 : 0.25);
@@ -95,6 +71,8 @@ static GParamSpec *setting_spec(const SdSetting *setting)
     }
     case SD_SETTING_SWITCH:
         return g_param_spec_boolean(setting->key, label, help, setting->fallback != 0, FLAGS);
+    case SD_SETTING_BOX:
+        return g_param_spec_string(setting->key, label, help, "", FLAGS);
     default:
         return choice_spec(setting, label, help);
     }
@@ -126,19 +104,39 @@ static GParamSpec *text_spec(void)
     return spec;
 }
 
+/* A property that GIMP's dialog treats in its own way. */
+static GParamSpec *with_key(GParamSpec *spec, const char *key, const char *value)
+{
+    gegl_param_spec_set_property_key(spec, key, value);
+    return spec;
+}
+
 void sd_properties_install(GObjectClass *object_class)
 {
-    g_object_class_install_property(object_class, PROP_PRESET, preset_spec());
+    g_object_class_install_property(
+        object_class, PROP_PROBLEM,
+        with_key(g_param_spec_string("problem", "", "What is wrong with the settings", "", FLAGS),
+                 "error", "true"));
+    g_object_class_install_property(
+        object_class, PROP_PRESET,
+        gegl_param_spec_enum("preset", _("Start from"),
+                             _("Choosing a preset moves the sliders to its values."),
+                             sd_presets_register(), sd_presets_number(SD_DEFAULT_PRESET), FLAGS));
+    g_object_class_install_property(
+        object_class, PROP_VALUES_OF,
+        with_key(g_param_spec_int("values-of", "", "0 if the sliders adjust the preset's values", 0,
+                                  G_MAXINT, 0, FLAGS),
+                 "visible", "0"));
     g_object_class_install_property(object_class, PROP_PRESET_TEXT, text_spec());
     g_object_class_install_property(
         object_class, PROP_CUSTOMISE,
-        g_param_spec_boolean("customise", _("Replace the preset's advanced settings"),
+        g_param_spec_boolean("customise", _("Change the advanced settings"),
                              _("Choose the model and its parameters yourself."), FALSE, FLAGS));
     const SdSetting *list = sd_settings_list();
     for (int i = 0; list[i].key; i++) {
         if (list[i].flags & SD_SETTING_EFFORT)
             continue;
-        const gboolean basic = list[i].flags & SD_SETTING_BASIC;
+        const gboolean basic = (list[i].flags & SD_SETTING_BASIC) || list[i].type == SD_SETTING_BOX;
         GParamSpec *spec = setting_spec(&list[i]);
         if (!basic)
             gegl_param_spec_set_property_key(spec, "visible", when_visible(&list[i]));
@@ -154,73 +152,93 @@ static double to_six_digits(double number)
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", number), NULL);
 }
 
+static void take_text(char **text, const GValue *value)
+{
+    g_free(*text);
+    *text = g_strdup(g_value_get_string(value) ? g_value_get_string(value) : "");
+}
+
+/* A saved preset is copied at once, and is from then on told as text. Its name would mean nothing
+ * on another machine. */
+static void choose_preset(SdProperties *properties, int number)
+{
+    g_autoptr(SdPreset) saved = sd_presets_is_saved(number) ? sd_presets_load(number, NULL) : NULL;
+    g_free(properties->saved_text);
+    properties->saved_text = saved ? sd_preset_to_text(saved) : NULL;
+    properties->preset = saved ? SD_PRESET_IN_TEXT : number;
+}
+
+static void set_setting(SdProperties *properties, const SdSetting *setting, const GValue *value)
+{
+    if (setting->type == SD_SETTING_BOX)
+        take_text(&properties->box, value);
+    else if (setting->type == SD_SETTING_LEVEL)
+        properties->effort = g_value_get_enum(value) + SD_OWN_EFFORT;
+    else
+        sd_setting_put(setting, &properties->settings,
+                       G_VALUE_HOLDS_DOUBLE(value) ? to_six_digits(g_value_get_double(value))
+                       : G_VALUE_HOLDS_INT(value)  ? g_value_get_int(value)
+                       : G_VALUE_HOLDS_ENUM(value) ? g_value_get_enum(value)
+                                                   : g_value_get_boolean(value));
+}
+
 void sd_properties_set(SdProperties *properties, guint id, const GValue *value)
 {
-    if (id == PROP_PRESET) {
-        properties->preset = g_value_get_enum(value);
-    } else if (id == PROP_PRESET_TEXT) {
-        g_free(properties->preset_text);
-        properties->preset_text = g_value_dup_string(value);
-    } else if (id == PROP_CUSTOMISE) {
+    if (id == PROP_PROBLEM)
+        take_text(&properties->problem, value);
+    else if (id == PROP_PRESET)
+        choose_preset(properties, g_value_get_enum(value));
+    else if (id == PROP_PRESET_TEXT)
+        take_text(&properties->preset_text, value);
+    else if (id == PROP_VALUES_OF)
+        properties->values_of = g_value_get_int(value);
+    else if (id == PROP_CUSTOMISE)
         properties->customise = g_value_get_boolean(value);
-    } else {
-        const double number = G_VALUE_HOLDS_DOUBLE(value) ? to_six_digits(g_value_get_double(value))
-                              : G_VALUE_HOLDS_INT(value)  ? g_value_get_int(value)
-                              : G_VALUE_HOLDS_ENUM(value) ? g_value_get_enum(value)
-                                                          : g_value_get_boolean(value);
-        sd_setting_put(sd_settings_list() + id % GROUP, &properties->settings, number);
-    }
+    else
+        set_setting(properties, sd_settings_list() + id % GROUP, value);
+}
+
+static void get_setting(const SdProperties *properties, const SdSetting *setting, GValue *value)
+{
+    if (setting->type == SD_SETTING_BOX)
+        g_value_set_string(value, properties->box);
+    else if (setting->type == SD_SETTING_LEVEL)
+        g_value_set_enum(value, properties->effort - SD_OWN_EFFORT);
+    else if (G_VALUE_HOLDS_DOUBLE(value))
+        g_value_set_double(value, sd_setting_get(setting, &properties->settings));
+    else if (G_VALUE_HOLDS_INT(value))
+        g_value_set_int(value, (int)sd_setting_get(setting, &properties->settings));
+    else if (G_VALUE_HOLDS_ENUM(value))
+        g_value_set_enum(value, (int)sd_setting_get(setting, &properties->settings));
+    else
+        g_value_set_boolean(value, sd_setting_get(setting, &properties->settings) != 0);
 }
 
 void sd_properties_get(const SdProperties *properties, guint id, GValue *value)
 {
-    if (id == PROP_PRESET) {
+    if (id == PROP_PROBLEM)
+        g_value_set_string(value, properties->problem);
+    else if (id == PROP_PRESET)
         g_value_set_enum(value, properties->preset);
-    } else if (id == PROP_PRESET_TEXT) {
-        g_value_set_string(value, properties->preset_text);
-    } else if (id == PROP_CUSTOMISE) {
+    else if (id == PROP_PRESET_TEXT)
+        g_value_set_string(value, sd_properties_text(properties));
+    else if (id == PROP_VALUES_OF)
+        g_value_set_int(value, properties->values_of);
+    else if (id == PROP_CUSTOMISE)
         g_value_set_boolean(value, properties->customise);
-    } else {
-        const double number =
-            sd_setting_get(sd_settings_list() + id % GROUP, &properties->settings);
-        if (G_VALUE_HOLDS_DOUBLE(value))
-            g_value_set_double(value, number);
-        else if (G_VALUE_HOLDS_INT(value))
-            g_value_set_int(value, (int)number);
-        else if (G_VALUE_HOLDS_ENUM(value))
-            g_value_set_enum(value, (int)number);
-        else
-            g_value_set_boolean(value, number != 0);
-    }
+    else
+        get_setting(properties, sd_settings_list() + id % GROUP, value);
 }
 
-static SdPreset *starting_preset(const SdProperties *properties, GError **error)
+const char *sd_properties_text(const SdProperties *properties)
 {
-    const char *text = properties->preset_text;
-    if (properties->preset != FROM_TEXT)
-        return sd_preset_load(g_enum_get_value(presets, properties->preset)->value_nick, error);
-    if (!text || !*text)
-        return sd_preset_load(SD_DEFAULT_PRESET, error);
-    return sd_preset_from_text(text, strlen(text), "preset-text", error);
+    return properties->saved_text ? properties->saved_text : properties->preset_text;
 }
 
-/* Choosing a preset cannot move the sliders: GIMP sets the properties one at a time, and would
- * undo it. So the basic settings adjust the preset's, and at their defaults leave them alone. */
-SdPreset *sd_properties_preset(const SdProperties *properties, GError **error)
+void sd_properties_clear(SdProperties *properties)
 {
-    g_autoptr(SdPreset) preset = starting_preset(properties, error);
-    if (!preset)
-        return NULL;
-    for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
-        const double own = sd_setting_get(setting, &properties->settings);
-        double value = sd_setting_get(setting, &preset->settings);
-        if (setting->flags & SD_SETTING_BASIC)
-            value = MIN(setting->fallback != 0 ? value * own : value + own, setting->highest);
-        else if (properties->customise && !(setting->flags & SD_SETTING_EFFORT))
-            value = own;
-        sd_setting_put(setting, &preset->settings, value);
-    }
-    if (preset->model && (int)preset->model->kind != preset->settings.model)
-        g_clear_pointer(&preset->model, sd_model_unref);
-    return sd_settings_check(&preset->settings, error) ? g_steal_pointer(&preset) : NULL;
+    g_free(properties->preset_text);
+    g_free(properties->saved_text);
+    g_free(properties->box);
+    g_free(properties->problem);
 }

@@ -2,6 +2,7 @@
 
 #include "dialogs/dialogs.h"
 #include "job.h"
+#include "memory.h"
 #include "procedures.h"
 
 #include <glib/gi18n-lib.h>
@@ -89,6 +90,12 @@ static void commit(const GPtrArray *sources, const Drawable *targets, const Reci
 {
     Image image = gimp_item_get_image(GIMP_ITEM(targets[0]));
     gimp_image_undo_group_start(image);
+    /* GIMP merges a result only into the selection, so one that limits nothing is put aside. */
+    Drawable put_aside = NO_OBJECT;
+    if (((const Source *)sources->pdata[0])->covers_all) {
+        put_aside = GIMP_DRAWABLE(gimp_selection_save(image));
+        gimp_selection_none(image);
+    }
     for (guint i = 0; i < sources->len; i++) {
         const Source *source = sources->pdata[i];
         const GeglRectangle *bounds = &source->bounds;
@@ -99,6 +106,10 @@ static void commit(const GPtrArray *sources, const Drawable *targets, const Reci
             gimp_drawable_free_shadow(targets[i]);
             gimp_drawable_update(targets[i], bounds->x, bounds->y, bounds->width, bounds->height);
         }
+    }
+    if (put_aside != NO_OBJECT) {
+        gimp_image_select_item(image, GIMP_CHANNEL_OP_REPLACE, GIMP_ITEM(put_aside));
+        gimp_image_remove_channel(image, GIMP_CHANNEL(put_aside));
     }
     gimp_image_undo_group_end(image);
     gimp_displays_flush();
@@ -149,16 +160,36 @@ static gboolean scale_strength(SdPreset *preset, double factor, GError **error)
     return sd_settings_check(&alone, error) && sd_settings_check(&preset->settings, error);
 }
 
-static gboolean ask(Call *call, const GPtrArray *sources, Recipe *recipe, SdAnalysis **analysis,
-                    GError **error)
+static gboolean denoise_in_gimp(const GPtrArray *sources, const Recipe *recipe,
+                                SdAnalysis *analysis, GError **error)
 {
-    if (!check_sources(sources, FALSE, error) ||
-        !recipe_recall(recipe, call->text[PRESET], call->text[OVERRIDES], SD_DEFAULT_PRESET, error))
+    const SdJob job = job_in_gimp(_("Sparse Denoise"));
+    return denoise_sources(sources, recipe, analysis, &job, error);
+}
+
+gboolean denoise_with_dialog(const Drawable *drawables, int count, Recipe *recipe, GError **error)
+{
+    g_autoptr(GPtrArray) sources = source_open_all(drawables, count, error);
+    g_autoptr(SdAnalysis) analysis = NULL;
+    if (!sources || !check_sources(sources, FALSE, error))
         return FALSE;
-    if (!denoise_dialog_run(sources->pdata[0], recipe, analysis))
+    if (!denoise_dialog_run(sources->pdata[0], recipe, &analysis))
         return call_cancelled(error);
-    g_autofree char *overrides = recipe_overrides(recipe);
-    call_set_text(call, PRESET, recipe->name);
+    for (guint i = 1; i < sources->len; i++)
+        source_cover_all(sources->pdata[i], ((const Source *)sources->pdata[0])->covers_all);
+    memory_keep_recipe(recipe);
+    return denoise_in_gimp(sources, recipe, analysis, error);
+}
+
+static gboolean ask(Call *call, GError **error)
+{
+    g_auto(Recipe) recipe = {0};
+    if (!recipe_recall(&recipe, call->text[PRESET], call->text[OVERRIDES], SD_DEFAULT_PRESET,
+                       error) ||
+        !denoise_with_dialog(call->drawables, call->count, &recipe, error))
+        return FALSE;
+    g_autofree char *overrides = recipe_overrides(&recipe);
+    call_set_text(call, PRESET, recipe.name);
     call_set_text(call, OVERRIDES, overrides);
     call->number[STRENGTH] = 1;
     return TRUE;
@@ -166,20 +197,13 @@ static gboolean ask(Call *call, const GPtrArray *sources, Recipe *recipe, SdAnal
 
 static gboolean run(Call *call, GError **error)
 {
+    if (call->interactive)
+        return ask(call, error);
     g_autoptr(GPtrArray) sources = source_open_all(call->drawables, call->count, error);
-    if (!sources)
-        return FALSE;
     g_auto(Recipe) recipe = {0};
-    g_autoptr(SdAnalysis) analysis = NULL;
-    if (call->interactive) {
-        if (!ask(call, sources, &recipe, &analysis, error))
-            return FALSE;
-    } else if (!recipe_load(&recipe, call->text[PRESET], call->text[OVERRIDES], error) ||
-               !scale_strength(recipe.preset, call->number[STRENGTH], error)) {
-        return FALSE;
-    }
-    const SdJob job = job_in_gimp(_("Sparse Denoise"));
-    return denoise_sources(sources, &recipe, analysis, &job, error);
+    return sources && recipe_load(&recipe, call->text[PRESET], call->text[OVERRIDES], error) &&
+           scale_strength(recipe.preset, call->number[STRENGTH], error) &&
+           denoise_in_gimp(sources, &recipe, NULL, error);
 }
 
 const Procedure denoise_procedure = {

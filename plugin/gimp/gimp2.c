@@ -231,3 +231,17 @@ void host_pop_up(GtkMenu *menu, G_GNUC_UNUSED GtkWidget *button)
 {
     gtk_menu_popup(menu, NULL, NULL, NULL, NULL, 0, gtk_get_current_event_time());
 }
+
+GdkRectangle host_work_area(void)
+{
+    GdkScreen *screen;
+    GdkRectangle area;
+    const int monitor = gimp_get_monitor_at_pointer(&screen);
+    gdk_screen_get_monitor_geometry(screen, monitor, &area);
+    return area;
+}
+
+/* GTK 2 never hides them. */
+void host_show_scrollbars(G_GNUC_UNUSED GtkScrolledWindow *window)
+{
+}

@@ -242,3 +242,15 @@ void host_pop_up(GtkMenu *menu, GtkWidget *button)
 {
     gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_EAST, GDK_GRAVITY_NORTH_EAST, NULL);
 }
+
+GdkRectangle host_work_area(void)
+{
+    GdkRectangle area;
+    gdk_monitor_get_workarea(gimp_get_monitor_at_pointer(), &area);
+    return area;
+}
+
+void host_show_scrollbars(GtkScrolledWindow *window)
+{
+    gtk_scrolled_window_set_overlay_scrolling(window, FALSE);
+}

@@ -21,6 +21,7 @@ typedef gint32 Drawable;
 #define DRAW_SIGNAL "expose-event"
 #define GIMP_ITEM(id) (id)
 #define GIMP_DRAWABLE(id) (id)
+#define GIMP_CHANNEL(id) (id)
 #define GIMP_LAYER(id) (id)
 #define GIMP_LAYER_MASK(id) (id)
 #define gimp_drawable_get_offsets gimp_drawable_offsets
@@ -58,3 +59,7 @@ cairo_t *host_begin_drawing(GtkWidget *widget, gpointer argument);
 void host_use_text_colour(GtkWidget *widget, cairo_t *cr, double opacity);
 void host_set_cursor(GtkWidget *widget, GdkCursorType type);
 void host_pop_up(GtkMenu *menu, GtkWidget *button);
+/* The room that windows have on the screen. */
+GdkRectangle host_work_area(void);
+/* Keeps a scrollbar in sight for as long as there is something to scroll to. */
+void host_show_scrollbars(GtkScrolledWindow *window);

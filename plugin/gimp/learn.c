@@ -1,5 +1,6 @@
 #include "learn.h"
 
+#include "denoise.h"
 #include "dialogs/dialogs.h"
 #include "job.h"
 #include "procedures.h"
@@ -90,6 +91,20 @@ static gboolean parse_source(const char *word, LearnFrom *from, GError **error)
     return FALSE;
 }
 
+/* Backing out of the second dialog is no failure, since the model has been saved. */
+static gboolean use_model(const Call *call, const char *name, GError **error)
+{
+    g_auto(Recipe) recipe = {0};
+    g_autoptr(GError) cause = NULL;
+    if ((recipe_load(&recipe, SD_DEFAULT_PRESET, "", &cause) &&
+         recipe_set_model(&recipe, name, &cause) &&
+         denoise_with_dialog(call->drawables, call->count, &recipe, &cause)) ||
+        g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+}
+
 static gboolean run_dialog(Call *call, GError **error)
 {
     g_auto(Recipe) recipe = {0};
@@ -97,13 +112,14 @@ static gboolean run_dialog(Call *call, GError **error)
     parse_source(call->text[SOURCE], &from, NULL);
     if (!recipe_recall(&recipe, call->text[PRESET], call->text[OVERRIDES], BASE_PRESET, error))
         return FALSE;
-    if (!learn_dialog_run(call->drawables, call->count, &from, &recipe))
+    g_autofree char *to_use = NULL;
+    if (!learn_dialog_run(call->drawables, call->count, &from, &recipe, &to_use))
         return call_cancelled(error);
     g_autofree char *overrides = recipe_overrides(&recipe);
     call_set_text(call, PRESET, recipe.name);
     call_set_text(call, OVERRIDES, overrides);
     call_set_text(call, SOURCE, source_words[from]);
-    return TRUE;
+    return !to_use || use_model(call, to_use, error);
 }
 
 static SdModel *learn(const Examples *examples, SdPreset *preset, gboolean suggest, GError **error)
@@ -152,7 +168,7 @@ static gboolean run(Call *call, GError **error)
 
 const Procedure learn_procedure = {
     .name = "plug-in-sparse-learn",
-    .label = N_("_Learn Sparse Model…"),
+    .label = N_("Sparse Model _Learning…"),
     .blurb = N_("Learn a dictionary or a transform from the picture, and save it"),
     .help = "Learns the kind of model that the preset names. A model given in the overrides is "
             "the start.",

@@ -2,6 +2,17 @@
 
 #include <glib/gi18n-lib.h>
 
+static const SdSetting *effort(void)
+{
+    return sd_setting_find("effort");
+}
+
+static gboolean is_level_of_effort(const SdPreset *preset)
+{
+    g_autofree char *level = sd_setting_text(effort(), &preset->settings);
+    return preset->shipped && g_strcmp0(level, preset->name) == 0;
+}
+
 static gboolean set_result(Recipe *recipe, const char *value, GError **error)
 {
     recipe->new_layer = g_ascii_strcasecmp(value, "new-layer") == 0;
@@ -48,11 +59,14 @@ static gboolean override(Recipe *recipe, const char *overrides, GError **error)
 gboolean recipe_load(Recipe *recipe, const char *name, const char *overrides, GError **error)
 {
     Recipe loaded = {.name = g_strdup(*name ? name : SD_DEFAULT_PRESET)};
-    loaded.preset = sd_preset_load(loaded.name, error);
+    loaded.base = sd_preset_load(loaded.name, error);
+    loaded.preset = loaded.base ? sd_preset_copy(loaded.base) : NULL;
     if (!loaded.preset || !override(&loaded, overrides, error)) {
         recipe_clear(&loaded);
         return FALSE;
     }
+    loaded.keeps_effort =
+        !sd_setting_equal(effort(), &loaded.preset->settings, &loaded.base->settings);
     recipe_clear(recipe);
     *recipe = loaded;
     return TRUE;
@@ -63,6 +77,41 @@ gboolean recipe_recall(Recipe *recipe, const char *last_name, const char *last_o
 {
     return recipe_load(recipe, last_name, last_overrides, NULL) ||
            recipe_load(recipe, name, "", error);
+}
+
+gboolean recipe_switch(Recipe *recipe, const char *name, GError **error)
+{
+    const SdSettings old = recipe->preset->settings;
+    const gboolean keeps_effort = recipe->keeps_effort;
+    const gboolean has_drawn_box = recipe_is_modified(recipe, sd_setting_find("noise-from"));
+    if (!recipe_load(recipe, name, "", error))
+        return FALSE;
+    SdPreset *preset = recipe->preset;
+    if (has_drawn_box && !preset->noise && !preset->settings.noise_from.width)
+        preset->settings.noise_from = old.noise_from;
+    if (keeps_effort && preset->shipped && !is_level_of_effort(preset))
+        recipe_set_effort(recipe, (int)sd_setting_get(effort(), &old));
+    return TRUE;
+}
+
+static void take_text(char **text, const char *other)
+{
+    g_free(*text);
+    *text = g_strdup(other);
+}
+
+void recipe_set_effort(Recipe *recipe, int level)
+{
+    sd_setting_put(effort(), &recipe->preset->settings, level);
+    recipe->keeps_effort = TRUE;
+    if (level != SD_OWN_EFFORT && is_level_of_effort(recipe->base)) {
+        g_free(recipe->name);
+        sd_preset_free(recipe->base);
+        recipe->name = sd_setting_format(effort(), level);
+        recipe->base = sd_preset_load_shipped(recipe->name, NULL);
+        take_text(&recipe->preset->label, recipe->base->label);
+        take_text(&recipe->preset->description, recipe->base->description);
+    }
 }
 
 gboolean recipe_set_model(Recipe *recipe, const char *model, GError **error)
@@ -80,18 +129,34 @@ static void append_pair(GString *pairs, const char *key, const char *value)
     g_string_append_printf(pairs, "%s%s=%s", pairs->len ? " " : "", key, quoted);
 }
 
+gboolean recipe_is_modified(const Recipe *recipe, const SdSetting *setting)
+{
+    if (!setting) {
+        for (setting = sd_settings_list(); setting->key; setting++)
+            if (recipe_is_modified(recipe, setting))
+                return TRUE;
+        return FALSE;
+    }
+    if (setting == sd_setting_find("model") && recipe->preset->model != recipe->base->model)
+        return TRUE;
+    SdSettings base = recipe->base->settings;
+    sd_setting_put(effort(), &base, sd_setting_get(effort(), &recipe->preset->settings));
+    return setting != effort() && !sd_setting_equal(setting, &recipe->preset->settings, &base);
+}
+
 char *recipe_overrides(const Recipe *recipe)
 {
-    g_autoptr(SdPreset) base = sd_preset_load(recipe->name, NULL);
-    const SdSetting *model = sd_setting_find("model");
+    const SdSettings *settings = &recipe->preset->settings;
     GString *pairs = g_string_new("");
     for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
-        const double value = sd_setting_get(setting, &recipe->preset->settings);
-        g_autofree char *text = sd_setting_format(setting, value);
-        if (setting == model && recipe->model)
+        g_autofree char *text = sd_setting_text(setting, settings);
+        const gboolean differs =
+            setting == effort()
+                ? text && !sd_setting_equal(setting, settings, &recipe->base->settings)
+                : recipe_is_modified(recipe, setting);
+        if (setting == sd_setting_find("model") && recipe->model)
             append_pair(pairs, setting->key, recipe->model);
-        else if (!base || value != sd_setting_get(setting, &base->settings) ||
-                 (setting == model && base->model && !recipe->preset->model))
+        else if (differs && !(setting->type == SD_SETTING_BOX && *text))
             append_pair(pairs, setting->key, text);
     }
     if (recipe->new_layer)
@@ -102,6 +167,7 @@ char *recipe_overrides(const Recipe *recipe)
 void recipe_clear(Recipe *recipe)
 {
     g_clear_pointer(&recipe->name, g_free);
+    g_clear_pointer(&recipe->base, sd_preset_free);
     g_clear_pointer(&recipe->preset, sd_preset_free);
     g_clear_pointer(&recipe->model, g_free);
 }

@@ -25,6 +25,7 @@ Source *source_new(Drawable drawable, GError **error)
     if (!gimp_drawable_mask_intersect(drawable, &bounds->x, &bounds->y, &bounds->width,
                                       &bounds->height))
         *bounds = (GeglRectangle){0};
+    source->selected = *bounds;
     Image image = gimp_item_get_image(GIMP_ITEM(drawable));
     if (!gimp_selection_is_empty(image))
         source->selection =
@@ -38,6 +39,12 @@ void source_free(Source *source)
     sd_bridge_free(source->bridge);
     g_clear_object(&source->selection);
     g_free(source);
+}
+
+void source_cover_all(Source *source, gboolean on)
+{
+    source->covers_all = on && source->selection;
+    source->bounds = source->covers_all ? source->bridge->area : source->selected;
 }
 
 GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error)
@@ -57,15 +64,17 @@ GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error)
     return g_steal_pointer(&sources);
 }
 
-guint8 *source_read_selection(const Source *source, const GeglRectangle *rect)
+guint8 *source_read_selection(const Source *source, const GeglRectangle *rect, double scale)
 {
     const gsize count = (gsize)rect->width * rect->height;
     guint8 *shares = g_malloc(count);
     if (source->selection)
-        gegl_buffer_get(
-            source->selection,
-            GEGL_RECTANGLE(rect->x + source->x, rect->y + source->y, rect->width, rect->height), 1,
-            babl_format("Y u8"), shares, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
+        gegl_buffer_get(source->selection,
+                        GEGL_RECTANGLE(rect->x + (int)lround(source->x * scale),
+                                       rect->y + (int)lround(source->y * scale), rect->width,
+                                       rect->height),
+                        scale, babl_format("Y u8"), shares, GEGL_AUTO_ROWSTRIDE,
+                        GEGL_ABYSS_NONE | GEGL_BUFFER_FILTER_NEAREST);
     else
         memset(shares, 255, count);
     return shares;
@@ -82,8 +91,8 @@ static gboolean read_selected(const SdRect *rect, float *pixels, gpointer data, 
     g_autofree float *plain = g_malloc_n(count, step * sizeof(float));
     if (!whole->read(&place, plain, whole->data, error))
         return FALSE;
-    g_autofree guint8 *shares =
-        source_read_selection(source, GEGL_RECTANGLE(place.x, place.y, place.width, place.height));
+    g_autofree guint8 *shares = source_read_selection(
+        source, GEGL_RECTANGLE(place.x, place.y, place.width, place.height), 1);
     for (gsize i = 0; i < count; i++, pixels += channels + 1) {
         memcpy(pixels, plain + i * step, channels * sizeof(float));
         const float alpha = whole->has_alpha ? plain[i * step + channels] : 1;

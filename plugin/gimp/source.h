@@ -6,10 +6,12 @@
 
 typedef struct {
     Drawable drawable;
-    SdBridge *bridge;      /* all of the drawable */
-    GeglRectangle bounds;  /* of the selection, in the drawable; empty if they do not meet */
-    GeglBuffer *selection; /* NULL if nothing is selected, which stands for everything */
-    int x, y;              /* the drawable's corner in the image */
+    SdBridge *bridge;       /* all of the drawable */
+    GeglRectangle selected; /* the selection's bounds in the drawable; empty if they do not meet */
+    GeglBuffer *selection;  /* NULL if nothing is selected, which stands for everything */
+    gboolean covers_all;    /* the selection is only a sample, and limits nothing */
+    GeglRectangle bounds;   /* of what is to be worked on */
+    int x, y;               /* the drawable's corner in the image */
 } Source;
 
 /* Refuses an indexed drawable. */
@@ -17,11 +19,13 @@ Source *source_new(Drawable drawable, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
+void source_cover_all(Source *source, gboolean on);
+
 /* Opens one or more drawables, as an array of Source. */
 GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error);
 
-/* How far each pixel of `rect` is selected, from 0 to 255. */
-guint8 *source_read_selection(const Source *source, const GeglRectangle *rect);
+/* How far each pixel of `rect` is selected, from 0 to 255, with the drawable at this scale. */
+guint8 *source_read_selection(const Source *source, const GeglRectangle *rect, double scale);
 /* What lies in `bounds`, transparent where it is not selected. It borrows the source. */
 SdImage source_selected_image(const Source *source);
 

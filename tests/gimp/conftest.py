@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from desktop import Desktop
 from gimp_session import Session
 from PIL import Image
 
@@ -29,3 +30,18 @@ def photo(noisy, tmp_path_factory):
 def denoised(session, photo):
     """The photo after the preset `fast`, which these tests use unless they say otherwise."""
     return session.result(photo)
+
+
+@pytest.fixture(scope="session")
+def desktop():
+    server = Desktop()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def gui(gimp, desktop, tmp_path_factory):
+    """A running GIMP with its windows."""
+    running = Session(gimp, tmp_path_factory.mktemp("gui"), desktop.env)
+    yield running
+    running.close()

@@ -1,18 +1,40 @@
-"""An X server of our own, with a keyboard, a pointer and eyes."""
+"""An X server of our own, with a small laptop's screen, a keyboard, a pointer and eyes.
 
+Every step of a test waits for what it should cause.
+"""
+
+import contextlib
 import os
 import subprocess
+import time
 
 import numpy as np
 from gimp_session import wait_for
 from PIL import ImageGrab
 
 
+DENOISE, LEARN, FILES = "^Sparse Denoise$", "^Learn Sparse Model$", "^Sparse Denoise Files$"
+CANVAS = "192x128.* GIMP$"
+
+
+def open_denoise(gui, desktop, image, layer, preset_key="p"):
+    """The dialog, on the preset `fast` whatever was used last, and a function to await its end."""
+    finish = gui.send(gui.denoise_script(image, layer, preset="balanced", mode="INTERACTIVE"))
+    dialog = desktop.window(DENOISE)
+    dialog.press(f"alt+{preset_key}", "End", "Home")
+    return dialog, finish
+
+
+def cancel(dialog, finish):
+    dialog.press_until_gone("alt+c", DENOISE)
+    assert finish() == "(#f)"
+
+
 class Desktop:
     def __init__(self):
         # Xvfb picks a free display, and prints its number once it is ready.
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-noreset"],
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-noreset"],
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
@@ -23,7 +45,7 @@ class Desktop:
         self.park_pointer()
 
     def park_pointer(self):
-        self.xdotool("mousemove", 1399, 999)
+        self.xdotool("mousemove", 1365, 767)
 
     def close(self):
         self.server.terminate()
@@ -46,6 +68,13 @@ class Desktop:
         window = Window(self, wait_for(lambda: self.find(title), f"the window {title}")[0])
         window.focus()
         return window
+
+    def choose_path(self, title, path):
+        """Answers a file chooser."""
+        chooser = self.window(title)
+        chooser.press("ctrl+l", "ctrl+a")
+        self.xdotool("type", "--", path)
+        chooser.press_until_gone("Return", title)
 
     def wait_until_gone(self, title):
         wait_for(lambda: not self.find(title), f"the window {title} to close")
@@ -73,11 +102,23 @@ class Window:
         self.desktop.xdotool("mousemove", "--window", self.identity, x, y)
 
     def drag(self, start, end):
-        self.point(*start)
-        self.desktop.xdotool("mousedown", 1)
-        self.point(*end)
-        self.desktop.xdotool("mouseup", 1)
+        with self.held(*start):
+            self.point(*end)
+
+    def click(self, x, y, button=1, times=1):
+        self.point(x, y)
+        self.desktop.xdotool("click", "--repeat", times, "--delay", 30, button)
         self.desktop.park_pointer()
+
+    @contextlib.contextmanager
+    def held(self, x, y):
+        self.point(x, y)
+        self.desktop.xdotool("mousedown", 1)
+        try:
+            yield
+        finally:
+            self.desktop.xdotool("mouseup", 1)
+            self.desktop.park_pointer()
 
     def press_until_gone(self, key, title):
         """For a button that waits on some work, or follows another.
@@ -92,12 +133,31 @@ class Window:
 
         wait_for(gone, f"{title} to close")
 
-    def picture(self):
+    def geometry(self):
         lines = self.desktop.xdotool("getwindowgeometry", "--shell", self.identity).split()
         place = {key: int(value) for key, value in (line.split("=") for line in lines)}
-        x, y = place["X"], place["Y"]
-        box = (x, y, x + place["WIDTH"], y + place["HEIGHT"])
+        return place["X"], place["Y"], place["WIDTH"], place["HEIGHT"]
+
+    def picture(self):
+        x, y, width, height = self.geometry()
+        box = (x, y, x + width, y + height)
         return ImageGrab.grab(box, xdisplay=self.desktop.display).convert("RGB")
+
+    def resize(self, width, height):
+        self.desktop.xdotool("windowsize", "--sync", self.identity, width, height)
+
+    def shows(self, part, pixels):
+        return np.array_equal(np.asarray(self.picture())[part], pixels)
+
+    def settled(self, part):
+        """A part of the window, once it has been drawn and has stopped changing."""
+
+        def still():
+            first = np.asarray(self.picture())[part]
+            time.sleep(0.5)
+            return [first] if first.std() > 0 and self.shows(part, first) else None
+
+        return wait_for(still, "the window to settle")[0]
 
     def locate(self, pixels):
         """Where the window shows exactly these RGB pixels, as (x, y), or None."""

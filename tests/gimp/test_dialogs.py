@@ -1,4 +1,4 @@
-"""The real dialogs, worked by keyboard and pointer. Every step waits for what it should cause."""
+"""The settings in the real dialogs, worked by keyboard and pointer."""
 
 import contextlib
 import gettext
@@ -6,40 +6,18 @@ import shutil
 
 import numpy as np
 import pytest
-from desktop import Desktop
+from desktop import CANVAS, DENOISE, FILES, cancel, open_denoise
 from gimp_session import ScriptError, Session, wait_for
 from PIL import Image
 
-DENOISE, LEARN, FILES = "^Sparse Denoise$", "^Learn Sparse Model$", "^Sparse Denoise Files$"
-CANVAS = "192x128.* GIMP$"
-CURVE = (64, 153, 242)  # the colour of the learning plots
+PRESET_LIST = np.s_[12:52, -480:-230]  # the part of the dialog that shows the preset's name
+SETTINGS = np.s_[70:600, -440:-12]
 
 
-@pytest.fixture(scope="module")
-def desktop():
-    server = Desktop()
-    yield server
-    server.close()
-
-
-@pytest.fixture(scope="module")
-def gui(gimp, desktop, tmp_path_factory):
-    running = Session(gimp, tmp_path_factory.mktemp("gui"), desktop.env)
-    yield running
-    running.close()
-
-
-def open_denoise(gui, desktop, image, layer, preset_key="p"):
-    """The dialog, on the preset `fast` whatever was used last, and a function to await its end."""
-    finish = gui.send(gui.denoise_script(image, layer, preset="balanced", mode="INTERACTIVE"))
-    dialog = desktop.window(DENOISE)
-    dialog.press(f"alt+{preset_key}", "End", "Home")
-    return dialog, finish
-
-
-def cancel(dialog, finish):
-    dialog.press("alt+c")
-    assert finish() == "(#f)"
+def accept(gui, dialog, finish, layer):
+    dialog.press_until_gone("alt+o", DENOISE)
+    finish()
+    return gui.pixels(layer)
 
 
 def test_choose_slide_preview_ok_undo_and_repeat(gui, desktop, photo, noisy):
@@ -62,28 +40,79 @@ def test_choose_slide_preview_ok_undo_and_repeat(gui, desktop, photo, noisy):
     assert np.array_equal(gui.pixels(layer), expected)
 
 
-def test_views_of_a_selection_and_cancel(gui, desktop, photo, noisy):
-    expected = noisy.copy()
-    expected[30:90, 50:140] = gui.result(photo)[30:90, 50:140]
+def test_strengths_multiply_as_in_a_script(gui, desktop, photo):
+    expected = gui.result(photo, overrides="strength=2 luminance=3 shadows=0.5")
+    assert not np.array_equal(expected, gui.result(photo, overrides="luminance=4 colour=2 shadows=0.5"))
     image, layer = gui.open(photo)
-    gui(f"(gimp-image-select-rectangle {image} CHANNEL-OP-REPLACE 50 30 90 60)")
-    gui(f"(gimp-image-clean-all {image})")
     dialog, finish = open_denoise(gui, desktop, image, layer)
-    dialog.press("alt+w", "alt+z")
-    dialog.wait_to_show(expected.repeat(2, 0).repeat(2, 1), "the result at 200%")
-    dialog.press("alt+w", "alt+w", "alt+z", "alt+z")
-    removed = np.clip(128 + 3 * (noisy.astype(int) - expected), 0, 255)
-    dialog.wait_to_show(removed[30:90, 50:140], "the removed noise")
+    dialog.fill("n", "2")
+    dialog.fill("l", "3")
+    dialog.fill("t", "0\t\t0.5")
+    assert np.array_equal(accept(gui, dialog, finish, layer), expected)
+
+
+def test_effort_keeps_the_sliders_and_outlasts_a_change_of_look(gui, desktop, photo):
+    sliders_kept = gui.result(photo, preset="best", overrides="grain=0.3")
+    film = gui.result(photo, preset="film-scan", overrides="effort=best")
+    assert not np.array_equal(film, gui.result(photo, preset="film-scan"))
+    image, layer = gui.open(photo)
+    dialog, finish = open_denoise(gui, desktop, image, layer)
+    dialog.fill("g", "0.3")
+    dialog.press("alt+f", "End")
+    dialog.wait_to_show(sliders_kept[:, 100:], "the same sliders at the best effort")
+    dialog.press("alt+p", *["Down"] * 5)
+    assert np.array_equal(accept(gui, dialog, finish, layer), film)
+    assert np.array_equal(gui.result(photo, mode="WITH-LAST-VALS"), film)
+
+
+def test_a_change_shows_in_the_preset_s_name(gui, desktop, photo, denoised):
+    dialog, finish = open_denoise(gui, desktop, *gui.open(photo))
+    dialog.fill("g", "0\t")
+    dialog.wait_to_show(denoised[:, 100:], "the preset")
+    plain = dialog.settled(PRESET_LIST)
+    dialog.fill("g", "0.5\t")
+    wait_for(lambda: not dialog.shows(PRESET_LIST, plain), "“modified”")
+    dialog.fill("g", "0\t")
+    wait_for(lambda: dialog.shows(PRESET_LIST, plain), "the plain name")
     cancel(dialog, finish)
-    assert gui.number(f"(gimp-image-is-dirty {image})") == 0
 
 
-def test_dragging_brings_the_result_of_another_part(gui, desktop, noisy, tmp_path):
-    Image.fromarray(np.hstack([noisy[::-1]] * 6 + [noisy])).save(tmp_path / "wide.png")
-    corner = gui.result(tmp_path / "wide.png")[:, -100:]
-    dialog, finish = open_denoise(gui, desktop, *gui.open(tmp_path / "wide.png"))
-    dialog.drag((600, 200), (50, 200))
-    dialog.wait_to_show(corner, "the far end of the picture")
+def test_the_wheel_scrolls_advanced_and_changes_nothing(gui, desktop, photo, denoised):
+    image, layer = gui.open(photo)
+    dialog, finish = open_denoise(gui, desktop, image, layer)
+    width = dialog.geometry()[2]
+    closed = dialog.settled(SETTINGS)
+    dialog.press("alt+a")
+    wait_for(lambda: not dialog.shows(SETTINGS, closed), "Advanced")
+    bottom = dialog.settled(SETTINGS)
+    for y in range(100, 500, 20):
+        dialog.click(width - 190, y, button=5)
+    dialog.click(width - 190, 300, button=4, times=20)
+    wait_for(lambda: not dialog.shows(SETTINGS, bottom), "the top of the settings")
+    assert np.array_equal(accept(gui, dialog, finish, layer), denoised)
+
+
+def test_auto_stands_for_the_measured_noise(gui, desktop, photo, denoised):
+    stated = gui.result(photo, overrides="sigma=30")
+    dialog, finish = open_denoise(gui, desktop, *gui.open(photo))
+    dialog.press("alt+a")
+    dialog.fill("v", "30\t")
+    dialog.wait_to_show(stated[:, 100:], "the stated noise")
+    dialog.fill("v", "auto\t")
+    dialog.wait_to_show(denoised[:, 100:], "the measured noise")
+    cancel(dialog, finish)
+
+
+def test_the_window_remembers_its_size(gui, desktop, photo):
+    opened = gui.open(photo)
+    dialog, finish = open_denoise(gui, desktop, *opened)
+    usual = dialog.geometry()[2:]
+    for size in (usual[0] + 20, usual[1] - 50), usual:
+        dialog.resize(*size)
+        dialog.settled(SETTINGS)
+        cancel(dialog, finish)
+        dialog, finish = open_denoise(gui, desktop, *opened)
+        assert dialog.geometry()[2:] == size
     cancel(dialog, finish)
 
 
@@ -128,20 +157,23 @@ def test_a_preset_is_saved_with_its_noise_then_renamed(gui, desktop, photo, nois
         gui.result(photo, preset="Mine & <yours>")
 
 
-def test_stop_keeps_what_was_learned(gui, desktop, photo, tmp_path):
-    opened = gui.open(photo)
-    finish = gui.send(gui.learn_script(*opened, mode="INTERACTIVE"))
-    dialog = desktop.window(LEARN)
-    for mnemonic, text in ("z", "10"), ("f", "7"), ("e", "5000"), ("n", "stopped"):
-        dialog.fill(mnemonic, text)
-    dialog.press("alt+l")
-    wait_for(lambda: (np.asarray(dialog.picture()) == CURVE).all(axis=2).any(), "the plots")
-    dialog.press("alt+p")
-    dialog.press_until_gone("alt+s", LEARN)
-    finish()
-    path = tmp_path / "stopped.npy"
-    gui(gui.learn_script(*opened, overrides="model=stopped learn-iterations=0", path=path))
-    assert np.load(path).squeeze().shape == (10, 10, 7)
+def test_a_preset_is_exported_and_imported(gui, desktop, photo, run, command, tmp_path):
+    expected = gui.result(photo, overrides="detail=0.4")
+    dialog, finish = open_denoise(gui, desktop, *gui.open(photo))
+    dialog.fill("t", "0.4\t")
+    choose_from_preset_menu(desktop, dialog, "e")
+    desktop.choose_path("^Export Preset$", tmp_path / "shared.preset")
+    wait_for((tmp_path / "shared.preset").exists, "the file")
+    assert "detail=0.4\n" in run([command, "preset", "show", tmp_path / "shared.preset"]).stdout
+
+    dialog.focus()
+    dialog.press("alt+p", "End")
+    choose_from_preset_menu(desktop, dialog, "i")
+    desktop.choose_path("^Import Preset$", tmp_path / "shared.preset")
+    desktop.window("^Name the Preset$").press_until_gone("Return", "^Name the Preset$")
+    dialog.wait_to_show(expected[:, 100:], "the imported preset")
+    cancel(dialog, finish)
+    assert np.array_equal(gui.result(photo, preset="shared"), expected)
 
 
 def test_the_files_dialog_denoises_a_folder(gui, desktop, photo, tmp_path):

@@ -11,7 +11,8 @@ static SdPreset *parse(const char *text, GError **error)
 static void expect_same_settings(const SdSettings *a, const SdSettings *b)
 {
     for (const SdSetting *setting = sd_settings_list(); setting->key; setting++)
-        g_assert_cmpfloat(sd_setting_get(setting, a), ==, sd_setting_get(setting, b));
+        if (!sd_setting_equal(setting, a, b))
+            g_error("“%s” differs", setting->key);
 }
 
 static void test_as_people_type(void)
@@ -58,6 +59,13 @@ static void test_errors_name_the_cause(void)
         {"[Settings]\nhot-pixels=maybe", "*true, false"},
         {"[Settings]\npatch-size=4\nsparsity=17", "*“sparsity”*0 to 16"},
         {"[Settings]\ngrain=0\nGrain=1", "*Line 3*“grain”*twice"},
+        {"[Settings]\ncolor=0\ncolour=1", "*“colour”*twice"},
+        {"[Settings]\neffort=most", "*“effort”*fast, balanced, best"},
+        {"[Settings]\nnoise-from=1,2,300", "*“noise-from”*“1,2,300”*X,Y,WIDTH,HEIGHT*"},
+        {"[Settings]\nnoise-from=1,,2,30,40", "*“noise-from”*"},
+        {"[Settings]\nnoise-from=1.5,2,30,40", "*whole pixels*"},
+        {"[Settings]\nnoise-from=-1,2,30,40", "*“noise-from”*"},
+        {"[Settings]\nnoise-from=1,2,30,15", "*at least 16*"},
         {"[Settings]\nstrength 2", "*Line 2*“strength 2”*"},
         {"[Settings\nstrength=2", "*Line 1*"},
         {"strength=2", "*“strength”*[Settings]*"},
@@ -90,9 +98,11 @@ static void test_random_round_trips(void)
     g_autoptr(SdPreset) preset = parse("[Preset]\nlabel=Frame #3; <b>50%</b> C:\\new 夜", NULL);
     for (int trial = 0; trial < 100; trial++) {
         for (const SdSetting *setting = sd_settings_list(); setting->key; setting++)
-            sd_setting_put(setting, &preset->settings,
-                           g_rand_double_range(random, setting->lowest,
-                                               setting->choices ? 1 : setting->highest));
+            if (setting->type != SD_SETTING_BOX)
+                sd_setting_put(setting, &preset->settings,
+                               g_rand_double_range(random, setting->lowest,
+                                                   setting->choices ? 1 : setting->highest));
+        preset->settings.noise_from = (SdRect){trial, 2 * trial, 16 + trial, 500};
         preset->settings.sparsity %= 16;
         g_autofree char *text = sd_preset_to_text(preset);
         g_autoptr(SdPreset) again = parse(text, NULL);
@@ -164,6 +174,64 @@ static void test_overrides(void)
     g_assert_null(preset->model);
 }
 
+static void test_box(void)
+{
+    static const char *const spellings[] = {"10,20,300,40", " 10, 20, 300, 40 ", "10;20;300;40",
+                                            "10 20 300 40"};
+    const SdRect expected = {10, 20, 300, 40};
+    g_autoptr(SdPreset) preset = sd_preset_load("balanced", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_assert_true(sd_preset_override(preset, "noise-from=", NULL));
+        g_assert_cmpint(preset->settings.noise_from.width, ==, 0);
+        g_assert_true(sd_preset_set(preset, "noise-from", spellings[i], NULL));
+        g_assert_cmpmem(&preset->settings.noise_from, sizeof expected, &expected, sizeof expected);
+    }
+}
+
+static void test_effort_is_apart_from_the_look(void)
+{
+    const SdSetting *effort = sd_setting_find("effort");
+    g_auto(GStrv) levels = g_strsplit(effort->choices, "|", -1);
+    for (int i = 0; levels[i]; i++) {
+        g_autoptr(SdPreset) level = sd_preset_load(levels[i], NULL);
+        g_assert_true(sd_preset_override(level, "grain=0.5 colour=1.3 hot-pixels=no", NULL));
+        g_autoptr(SdPreset) film = sd_preset_load("film-scan", NULL);
+        g_assert_true(sd_preset_set(film, "effort", levels[i], NULL));
+        expect_same_settings(&film->settings, &level->settings);
+        g_assert_cmpint(sd_setting_get(effort, &film->settings), ==, i);
+    }
+    /* An effort that moved these would move the sliders, or contradict a saved model. */
+    for (const SdSetting *setting = sd_settings_list(); setting->key; setting++)
+        if ((setting->flags & SD_SETTING_BASIC) || setting == sd_setting_find("model"))
+            g_assert_false(sd_setting_follows_effort(setting));
+}
+
+static void test_a_setting_overrules_the_effort(void)
+{
+    g_autoptr(SdPreset) expected = sd_preset_load("best", NULL);
+    expected->settings.refinements = 7;
+    g_autoptr(SdPreset) typed = parse("[Settings]\nrefinements=7\nEffort = Best", NULL);
+    expect_same_settings(&typed->settings, &expected->settings);
+    g_autoptr(SdPreset) overridden = sd_preset_load("fast", NULL);
+    g_assert_true(sd_preset_override(overridden, "refinements=7 effort=best", NULL));
+    expect_same_settings(&overridden->settings, &expected->settings);
+    g_assert_cmpint(sd_setting_get(sd_setting_find("effort"), &typed->settings), ==, SD_OWN_EFFORT);
+}
+
+static void test_the_effort_of_a_file_can_be_edited(void)
+{
+    g_autoptr(SdPreset) fast = sd_preset_load("fast", NULL), best = sd_preset_load("best", NULL);
+    g_mkdir_with_parents(g_get_user_config_dir(), 0700);
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "mine.preset", NULL);
+    g_autofree char *text = NULL;
+    g_assert_true(sd_preset_export(fast, path, NULL));
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autoptr(GString) edited = g_string_new(text);
+    g_assert_cmpint(g_string_replace(edited, "effort=fast", "effort=best", 0), ==, 1);
+    g_autoptr(SdPreset) again = parse(edited->str, NULL);
+    expect_same_settings(&again->settings, &best->settings);
+}
+
 static void test_which_settings_apply(void)
 {
     g_autoptr(SdPreset) preset = sd_preset_load("balanced", NULL);
@@ -193,6 +261,10 @@ int main(int argc, char **argv)
     g_test_add_func("/presets/version-1", test_version_1);
     g_test_add_func("/presets/every-truncation", test_every_truncation);
     g_test_add_func("/presets/overrides", test_overrides);
+    g_test_add_func("/presets/box", test_box);
+    g_test_add_func("/presets/effort-is-apart", test_effort_is_apart_from_the_look);
+    g_test_add_func("/presets/setting-overrules-effort", test_a_setting_overrules_the_effort);
+    g_test_add_func("/presets/effort-can-be-edited", test_the_effort_of_a_file_can_be_edited);
     g_test_add_func("/presets/which-settings-apply", test_which_settings_apply);
     return g_test_run();
 }

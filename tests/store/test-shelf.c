@@ -3,7 +3,9 @@
 
 #include <glib/gstdio.h>
 
-#define SHIPPED "fast balanced best dictionary-24 dictionary-30 colour-only film-scan night-sky"
+#define SHIPPED                                                                                    \
+    "fast balanced best dictionary-24 dictionary-30 colour-only portrait film-scan night-sky "     \
+    "document"
 
 static void expect_names(GStrv names, const char *expected)
 {
@@ -55,6 +57,45 @@ static void test_save_rename_delete(void)
     g_assert_false(sd_preset_delete("best", &error));
     expect_error(&error, SD_ERROR_INVALID, "*built in*");
     expect_names(sd_preset_names(), SHIPPED " c");
+}
+
+static void expect_loads(const char *name, const char *expected, gboolean shipped)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load(name, NULL);
+    g_assert_nonnull(preset);
+    g_assert_cmpstr(preset->name, ==, expected);
+    g_assert_cmpint(preset->shipped, ==, shipped);
+}
+
+static void test_other_spellings(void)
+{
+    expect_loads("color-only", "colour-only", TRUE);
+    expect_loads("Colour noise only", "colour-only", TRUE);
+    expect_loads("color noise only", "colour-only", TRUE);
+    expect_loads("Film scan", "film-scan", TRUE);
+    expect_loads("Dictionary, 30 filters", "dictionary-30", TRUE);
+    expect_loads("PORTRAIT", "portrait", TRUE);
+    g_assert_true(sd_setting_find("Color") == sd_setting_find("colour"));
+}
+
+static void test_own_names_come_first(void)
+{
+    GError *error = NULL;
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    g_assert_true(sd_preset_save(preset, "Film scan", NULL));
+    expect_loads("Film scan", "Film scan", FALSE);
+    g_assert_true(sd_preset_delete("Film scan", NULL));
+
+    g_assert_true(sd_preset_save(preset, "portrait", NULL));
+    expect_loads("portrait", "portrait", FALSE);
+    expect_names(sd_preset_names(), "fast balanced best dictionary-24 dictionary-30 colour-only "
+                                    "film-scan night-sky document portrait");
+    g_autoptr(SdPreset) shipped = sd_preset_load_shipped("portrait", NULL);
+    g_assert_true(shipped->shipped);
+    g_assert_true(sd_preset_rename("portrait", "faces", NULL));
+    expect_loads("portrait", "portrait", TRUE);
+    g_assert_false(sd_preset_delete("portrait", &error));
+    expect_error(&error, SD_ERROR_INVALID, "*built in*");
 }
 
 static void test_odd_names_work(void)
@@ -136,6 +177,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/shelf/shipped", test_shipped);
     g_test_add_func("/shelf/save-rename-delete", test_save_rename_delete);
+    g_test_add_func("/shelf/other-spellings", test_other_spellings);
+    g_test_add_func("/shelf/own-names-come-first", test_own_names_come_first);
     g_test_add_func("/shelf/odd-names-work", test_odd_names_work);
     g_test_add_func("/shelf/names-stay-in-the-folder", test_names_stay_in_the_folder);
     g_test_add_func("/shelf/models", test_models);

@@ -10,11 +10,15 @@ typedef struct {
     gpointer data;
 
     GtkWidget *row, *combo, *description;
-    GStrv names;
+    GStrv names, labels;
 } Chooser;
 
 /* Set the first three fields, then add it. `labels` may be NULL. */
 void chooser_add(Chooser *chooser, GtkWidget *column, GtkSizeGroup *labels);
 /* Loads a preset and lists them all again, or shows why not. */
 void chooser_select(Chooser *chooser, const char *name);
+/* Undoes every change to the preset. */
+void chooser_reset(Chooser *chooser);
+/* Shows the recipe's preset, and whether it is modified. */
+void chooser_refresh(Chooser *chooser);
 void chooser_clear(Chooser *chooser);

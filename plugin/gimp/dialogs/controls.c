@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define SLIDER_WIDTH 160
+
 struct Controls {
     Recipe *recipe;
     int channels;
@@ -39,7 +41,7 @@ static gboolean is_model(const Control *control)
     return control->setting == sd_setting_find("model");
 }
 
-/* Lists the setting's words. For the model, the saved ones follow, and last any other in use. */
+/* Lists the setting's words. For the model, the saved ones follow. Last comes any other in use. */
 static void show_choice(const Control *control, int chosen)
 {
     const Recipe *recipe = control->owner->recipe;
@@ -65,6 +67,10 @@ static void show_choice(const Control *control, int chosen)
             chosen = count;
         }
     }
+    if (control->setting->type == SD_SETTING_LEVEL && chosen == SD_OWN_EFFORT) {
+        gtk_combo_box_text_append_text(combo, _("Custom"));
+        chosen = count;
+    }
     gtk_combo_box_set_active(GTK_COMBO_BOX(combo), chosen);
 }
 
@@ -78,26 +84,45 @@ static void update_sensitivity(const Controls *controls)
     }
 }
 
-void controls_refresh(Controls *controls)
+static void show_value(const Control *control)
+{
+    const double value =
+        sd_setting_get(control->setting, &control->owner->recipe->preset->settings);
+    if (control->setting->choices)
+        show_choice(control, (int)value);
+    else if (control->setting->type == SD_SETTING_SWITCH)
+        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(control->widget), value != 0);
+    else
+        gtk_spin_button_set_value(GTK_SPIN_BUTTON(control->widget), value);
+}
+
+static gboolean bears_on_effort(const SdSetting *setting)
+{
+    return setting->type == SD_SETTING_LEVEL || sd_setting_follows_effort(setting);
+}
+
+/* Shows all values or, after a change, those others that it may have moved. */
+static void refresh(Controls *controls, const Control *changed)
 {
     controls->refreshing = TRUE;
     for (guint i = 0; i < controls->all->len; i++) {
         const Control *control = controls->all->pdata[i];
-        const double value = sd_setting_get(control->setting, &controls->recipe->preset->settings);
-        if (control->setting->type == SD_SETTING_CHOICE)
-            show_choice(control, (int)value);
-        else if (control->setting->type == SD_SETTING_SWITCH)
-            gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(control->widget), value != 0);
-        else
-            gtk_spin_button_set_value(GTK_SPIN_BUTTON(control->widget), value);
+        if (!changed || (control != changed && bears_on_effort(changed->setting) &&
+                         bears_on_effort(control->setting)))
+            show_value(control);
     }
     controls->refreshing = FALSE;
     update_sensitivity(controls);
 }
 
+void controls_refresh(Controls *controls)
+{
+    refresh(controls, NULL);
+}
+
 static void announce(const Control *control)
 {
-    update_sensitivity(control->owner);
+    refresh(control->owner, control);
     control->owner->changed(control->setting, control->owner->data);
 }
 
@@ -126,6 +151,17 @@ static void choose_model(const Control *control, guint index)
     announce(control);
 }
 
+/* "Custom" cannot be gone back to, so it leaves the list. */
+static void choose_effort(const Control *control, guint index)
+{
+    g_auto(GStrv) words = g_strsplit(control->setting->choices, "|", -1);
+    GtkTreeModel *list = gtk_combo_box_get_model(GTK_COMBO_BOX(control->widget));
+    recipe_set_effort(control->owner->recipe, (int)index);
+    if (gtk_tree_model_iter_n_children(list, NULL) > (int)g_strv_length(words))
+        gtk_combo_box_text_remove(GTK_COMBO_BOX_TEXT(control->widget), (int)g_strv_length(words));
+    announce(control);
+}
+
 static void choice_changed(GtkComboBox *combo, const Control *control)
 {
     const int index = gtk_combo_box_get_active(combo);
@@ -133,6 +169,8 @@ static void choice_changed(GtkComboBox *combo, const Control *control)
         return;
     if (is_model(control))
         choose_model(control, index);
+    else if (control->setting->type == SD_SETTING_LEVEL)
+        choose_effort(control, index);
     else
         put(control, index);
 }
@@ -145,6 +183,22 @@ static void switch_changed(GtkWidget *check, const Control *control)
 static void number_changed(GtkSpinButton *spin, const Control *control)
 {
     put(control, gtk_spin_button_get_value(spin));
+}
+
+static gboolean write_auto(GtkSpinButton *spin)
+{
+    const gboolean automatic = gtk_spin_button_get_value(spin) == 0;
+    if (automatic)
+        gtk_entry_set_text(GTK_ENTRY(spin), _("Auto"));
+    return automatic;
+}
+
+static int read_auto(GtkEntry *entry, double *value)
+{
+    g_autofree char *typed = g_utf8_casefold(gtk_entry_get_text(entry), -1);
+    g_autofree char *word = g_utf8_casefold(_("Auto"), -1);
+    *value = 0;
+    return g_str_equal(typed, word);
 }
 
 /* Enough decimals to show the lowest value, and to cross the range in a few hundred steps. */
@@ -164,19 +218,25 @@ static void add_number(Control *control, GtkWidget *column, GtkSizeGroup *labels
     const double step = decimals == 0 ? 1 : 5 * pow(10, -decimals);
     GtkAdjustment *value = GTK_ADJUSTMENT(gtk_adjustment_new(setting->fallback, setting->lowest,
                                                              setting->highest, step, 5 * step, 0));
-    control->widget = gimp_spin_button_new(value, step, decimals);
-    gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(control->widget), TRUE);
+    control->widget = ignore_wheel(gimp_spin_button_new(value, step, decimals));
     gtk_entry_set_width_chars(GTK_ENTRY(control->widget), 5);
-    control->row = pack(column, gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
-    gtk_widget_set_tooltip_text(control->row, _(setting->help));
-    GtkWidget *line = add_row(control->row, labels, _(setting->label), NULL, control->widget);
+    if (setting->flags & SD_SETTING_ZERO_IS_AUTO) {
+        gtk_spin_button_set_update_policy(GTK_SPIN_BUTTON(control->widget), GTK_UPDATE_IF_VALID);
+        g_signal_connect(control->widget, "output", G_CALLBACK(write_auto), NULL);
+        g_signal_connect(control->widget, "input", G_CALLBACK(read_auto), NULL);
+    } else {
+        gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(control->widget), TRUE);
+    }
+    control->row = add_row(column, labels, _(setting->label), _(setting->help), control->widget);
     if (setting->flags & SD_SETTING_BASIC) {
-        GtkWidget *slider = pack(control->row, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, value));
+        GtkWidget *slider = pack_growing(
+            control->row, ignore_wheel(gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, value)));
         gtk_scale_set_draw_value(GTK_SCALE(slider), FALSE);
         gtk_range_set_round_digits(GTK_RANGE(slider), decimals);
-        gtk_box_pack_end(GTK_BOX(line), control->widget, FALSE, FALSE, 0);
+        gtk_widget_set_size_request(slider, SLIDER_WIDTH, -1);
+        pack(control->row, control->widget);
     } else {
-        pack_growing(line, control->widget);
+        pack_growing(control->row, control->widget);
     }
     g_signal_connect(control->widget, "value-changed", G_CALLBACK(number_changed), control);
 }
@@ -187,7 +247,7 @@ GtkWidget *controls_add(Controls *controls, GtkWidget *column, GtkSizeGroup *lab
     Control *control = g_new(Control, 1);
     *control = (Control){.owner = controls, .setting = setting};
     g_ptr_array_add(controls->all, control);
-    if (setting->type == SD_SETTING_CHOICE) {
+    if (setting->choices) {
         control->widget = combo_new();
         control->row =
             add_row(column, labels, _(setting->label), _(setting->help), control->widget);
@@ -200,5 +260,5 @@ GtkWidget *controls_add(Controls *controls, GtkWidget *column, GtkSizeGroup *lab
     } else {
         add_number(control, column, labels);
     }
-    return gtk_widget_get_parent(control->widget);
+    return control->row;
 }

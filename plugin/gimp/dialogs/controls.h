@@ -16,7 +16,7 @@ Controls *controls_new(Recipe *recipe, int channels, gboolean saved_models, Cont
 void controls_free(Controls *controls);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Controls, controls_free)
 
-/* Returns the box that holds the control. */
+/* Takes any setting but a box. Returns the row that holds the control. */
 GtkWidget *controls_add(Controls *controls, GtkWidget *column, GtkSizeGroup *labels,
                         const SdSetting *setting);
 /* Shows the recipe as it now is. */

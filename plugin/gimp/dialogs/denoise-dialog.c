@@ -1,7 +1,7 @@
 /* Sparse Denoise…: the preview beside the preset and its settings. */
-#include "controls.h"
 #include "denoise.h"
 #include "dialogs.h"
+#include "noise-section.h"
 #include "preset-menu.h"
 
 #include <glib/gi18n-lib.h>
@@ -9,96 +9,59 @@
 #define RESPONSE_RESET 1
 
 typedef struct {
-    Recipe *recipe;
-    Chooser chooser;
-    Controls *controls;
+    Source *source;
+    Panel panel;
+    NoiseSection noise;
     Preview *preview;
-    GtkWidget *noise, *new_layer;
+    GtkWidget *only_selection, *new_layer;
 } Dialog;
 
 static void show_noise(gpointer data)
 {
-    const Dialog *dialog = data;
-    const SdAnalysis *analysis = preview_analysis(dialog->preview);
-    g_autofree char *summary = analysis ? sd_noise_summary(sd_analysis_noise(analysis)) : NULL;
-    /* Two lines either way, so that the controls below keep still. */
-    g_autofree char *waiting = g_strconcat(_("Measuring…"), "\n", NULL);
-    gtk_label_set_text(GTK_LABEL(dialog->noise), summary ? summary : waiting);
+    noise_section_refresh(&((Dialog *)data)->noise);
 }
 
-static void setting_changed(const SdSetting *setting, gpointer data)
+static void take_box(const GeglRectangle *box, gpointer data)
+{
+    noise_section_take_box(&((Dialog *)data)->noise, box);
+}
+
+static void recipe_changed(gboolean reanalyse, gpointer data)
 {
     const Dialog *dialog = data;
-    preview_set_preset(dialog->preview, dialog->recipe->preset,
-                       (setting->flags & SD_SETTING_ANALYSED) != 0);
+    preview_set_preset(dialog->preview, dialog->panel.recipe->preset, reanalyse);
 }
 
-/* Two strengths are enough for the eye, so the one that scales both is worked into them. */
-static void fold_strength(SdSettings *settings)
+static void area_changed(Dialog *dialog)
 {
-    settings->luminance =
-        MIN(settings->luminance * settings->strength, sd_setting_find("luminance")->highest);
-    settings->colour =
-        MIN(settings->colour * settings->strength, sd_setting_find("colour")->highest);
-    settings->strength = 1;
+    source_cover_all(dialog->source, !is_checked(dialog->only_selection));
+    recipe_changed(FALSE, dialog);
 }
 
-static void preset_changed(gpointer data)
+static void add_panel(Dialog *dialog, GtkWidget *content, Recipe *recipe)
 {
-    const Dialog *dialog = data;
-    fold_strength(&dialog->recipe->preset->settings);
-    controls_refresh(dialog->controls);
-    preview_set_preset(dialog->preview, dialog->recipe->preset, TRUE);
-}
+    const Source *source = dialog->source;
+    dialog->panel = (Panel){recipe, recipe_changed, dialog};
+    panel_add(&dialog->panel, content, source->bridge->image.channels);
+    preset_menu_add(&dialog->panel.chooser, dialog->preview);
+    dialog->noise = (NoiseSection){&dialog->panel, dialog->preview, source};
+    noise_section_add(&dialog->noise);
 
-static void add_settings(Dialog *dialog, GtkWidget *column, gboolean basic)
-{
-    g_autoptr(GObject) labels = G_OBJECT(gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
-    for (const SdSetting *setting = sd_settings_list(); setting->key; setting++)
-        if (!(setting->flags & SD_SETTING_EFFORT) && setting != sd_setting_find("strength") &&
-            ((setting->flags & SD_SETTING_BASIC) != 0) == basic)
-            controls_add(dialog->controls, column, GTK_SIZE_GROUP(labels), setting);
-}
-
-/* A column that scrolls when Advanced is open on a small screen. */
-static GtkWidget *add_scrolling_column(GtkWidget *content)
-{
-    GtkWidget *window = pack(content, gtk_scrolled_window_new(NULL, NULL));
-    GtkWidget *viewport = gtk_viewport_new(NULL, NULL);
-    GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, MARGIN);
-    gtk_scrolled_window_set_policy(GTK_SCROLLED_WINDOW(window), GTK_POLICY_NEVER,
-                                   GTK_POLICY_AUTOMATIC);
-    gtk_viewport_set_shadow_type(GTK_VIEWPORT(viewport), GTK_SHADOW_NONE);
-    gtk_container_set_border_width(GTK_CONTAINER(column), SPACING);
-    gtk_container_add(GTK_CONTAINER(window), viewport);
-    gtk_container_add(GTK_CONTAINER(viewport), column);
-    return column;
-}
-
-static void add_panel(Dialog *dialog, GtkWidget *content, const Source *source)
-{
-    GtkWidget *panel = add_scrolling_column(content);
-    chooser_add(&dialog->chooser, pack(panel, column_new()), NULL);
-    preset_menu_add(&dialog->chooser, dialog->preview);
-    add_settings(dialog, pack(panel, column_new()), TRUE);
-    dialog->noise = pack(add_section(panel, _("Noise in this picture")), note_new(""));
-
+    if (source->selection) {
+        dialog->only_selection =
+            add_check(dialog->panel.extras, _("Denoise onl_y the selection"),
+                      _("Turn this off if the selection is just a sample of the noise."), TRUE);
+        g_signal_connect_swapped(dialog->only_selection, "toggled", G_CALLBACK(area_changed),
+                                 dialog);
+    }
     const gboolean possible = denoise_can_make_layer(source->drawable);
-    dialog->new_layer = add_check(panel, _("_Denoise into a new layer"),
+    dialog->new_layer = add_check(dialog->panel.extras, _("_Denoise into a new layer"),
                                   _("Keep the original, and put the result above it."),
-                                  possible && dialog->recipe->new_layer);
+                                  possible && recipe->new_layer);
     gtk_widget_set_sensitive(dialog->new_layer, possible);
-
-    GtkWidget *expander = pack(panel, gtk_expander_new_with_mnemonic(_("_Advanced")));
-    GtkWidget *advanced = column_new();
-    gtk_widget_set_tooltip_text(gtk_expander_get_label_widget(GTK_EXPANDER(expander)),
-                                _("The model, the solver and their parameters."));
-    gtk_container_set_border_width(GTK_CONTAINER(advanced), SPACING);
-    gtk_container_add(GTK_CONTAINER(expander), advanced);
-    add_settings(dialog, advanced, FALSE);
 }
 
-gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **analysis)
+gboolean denoise_dialog_run(Source *source, Recipe *recipe, SdAnalysis **analysis)
 {
     GtkWidget *content;
     GtkWidget *window = dialog_new(_("Sparse Denoise"), NULL, GTK_ORIENTATION_HORIZONTAL, &content);
@@ -106,22 +69,20 @@ gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **a
         gimp_dialog_add_button(GIMP_DIALOG(window), _("_Reset"), RESPONSE_RESET),
         _("Go back to the preset's own settings."));
     dialog_add_answers(window, _("_Cancel"), _("_OK"));
-    gtk_window_set_default_size(GTK_WINDOW(window), 1120, 700);
+    dialog_add_help(window, "using");
+    dialog_remember_size(window, "denoise-size", 1240, 700);
 
-    Dialog dialog = {.recipe = recipe};
-    g_autoptr(Controls) controls =
-        controls_new(recipe, source->bridge->image.channels, TRUE, setting_changed, &dialog);
-    dialog.controls = controls;
-    dialog.chooser = (Chooser){.recipe = recipe, .changed = preset_changed, .data = &dialog};
-    dialog.preview = preview_add(pack_growing(content, column_new()), source, show_noise, &dialog);
-    add_panel(&dialog, content, source);
-    preset_changed(&dialog);
-    gtk_widget_grab_focus(gtk_dialog_get_widget_for_response(GTK_DIALOG(window), GTK_RESPONSE_OK));
+    Dialog dialog = {source};
+    dialog.preview =
+        preview_add(pack_growing(content, column_new()), source, show_noise, take_box, &dialog);
+    add_panel(&dialog, content, recipe);
+    recipe_changed(TRUE, &dialog);
+    view_grab_focus(preview_view(dialog.preview));
     gtk_widget_show_all(window);
 
     int response;
     while ((response = dialog_run(window)) == RESPONSE_RESET)
-        chooser_select(&dialog.chooser, recipe->name);
+        chooser_reset(&dialog.panel.chooser);
     recipe->new_layer = is_checked(dialog.new_layer);
     gtk_widget_set_sensitive(window, FALSE);
     preview_stop(dialog.preview, response == GTK_RESPONSE_OK);
@@ -130,6 +91,6 @@ gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **a
 
     dialog_destroy(window);
     preview_free(dialog.preview);
-    chooser_clear(&dialog.chooser);
+    panel_clear(&dialog.panel);
     return response == GTK_RESPONSE_OK;
 }

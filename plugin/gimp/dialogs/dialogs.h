@@ -7,8 +7,10 @@
 #include "source.h"
 
 /* Hands over the preview's analysis of the source if it serves the recipe. */
-gboolean denoise_dialog_run(const Source *source, Recipe *recipe, SdAnalysis **analysis);
+gboolean denoise_dialog_run(Source *source, Recipe *recipe, SdAnalysis **analysis);
 
-/* These two do the work themselves, to show it. */
-gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe);
+/* These two do the work themselves, to show it. `to_use` gets the name of a model that the user has
+ * saved in order to denoise with it now. */
+gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe,
+                          char **to_use);
 gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe);

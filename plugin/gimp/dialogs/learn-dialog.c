@@ -1,4 +1,5 @@
 /* Learn Sparse Model…: learns on another thread while the filters form, then keeps the model. */
+#include "comparison.h"
 #include "controls.h"
 #include "dialogs.h"
 #include "job.h"
@@ -7,12 +8,15 @@
 
 #include <glib/gi18n-lib.h>
 
+#define RESPONSE_USE 1
+
 typedef struct {
     const Drawable *drawables;
     int count;
     Recipe *recipe;
     Controls *controls;
     Monitor monitor;
+    Comparison *comparison; /* NULL if there is no drawable to show */
     GtkWidget *window, *settings, *from, *learn, *stop, *name, *import, *export, *open;
 
     /* The other thread has these, and the recipe, while it is busy. */
@@ -33,6 +37,8 @@ static void update_buttons(Dialog *dialog)
     gtk_widget_set_sensitive(dialog->import, idle);
     gtk_widget_set_sensitive(dialog->export, ready);
     gtk_widget_set_sensitive(dialog->open, ready);
+    gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), RESPONSE_USE,
+                                      ready && dialog->comparison);
     gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK,
                                       ready &&
                                           gtk_entry_get_text_length(GTK_ENTRY(dialog->name)) > 0);
@@ -72,12 +78,19 @@ static void finish(Dialog *dialog, const char *news)
     update_buttons(dialog);
 }
 
+static void show_model(Dialog *dialog, SdModel *model, gboolean plotted)
+{
+    monitor_show(&dialog->monitor, model, plotted);
+    if (dialog->comparison)
+        comparison_show(dialog->comparison, model);
+}
+
 static void show_iteration(gpointer data)
 {
     Dialog *dialog = data;
     if (dialog->iterations == 1)
         monitor_restart(&dialog->monitor, dialog->latest->kind);
-    monitor_show(&dialog->monitor, dialog->latest, TRUE);
+    show_model(dialog, dialog->latest, TRUE);
 }
 
 static gboolean watch(SdModel *model, int iteration, gpointer data)
@@ -103,12 +116,11 @@ static void learned(gpointer data, const GError *error)
     Dialog *dialog = data;
     g_autoptr(SdModel) model = g_steal_pointer(&dialog->latest);
     if (model)
-        monitor_show(&dialog->monitor, model, FALSE);
+        show_model(dialog, model, FALSE);
     const gboolean stopped = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     g_autofree char *news = g_strdup_printf(
-        g_dngettext(GETTEXT_PACKAGE, "Learned in %d iteration. Give the model a name to save it.",
-                    "Learned in %d iterations. Give the model a name to save it.",
-                    dialog->iterations),
+        g_dngettext(GETTEXT_PACKAGE, "Learned in %d round. Give the model a name to save it.",
+                    "Learned in %d rounds. Give the model a name to save it.", dialog->iterations),
         dialog->iterations);
     finish(dialog, model || (stopped && dialog->iterations > 0) ? news : NULL);
 }
@@ -129,10 +141,10 @@ static gboolean suggest(gpointer data, const SdJob *job, GError **error)
 static void suggested(gpointer data, const GError *error)
 {
     Dialog *dialog = data;
-    g_autofree char *news =
-        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "ℓ0,∞ levels off at %d filter.",
-                                    "ℓ0,∞ levels off at %d filters.", dialog->suggestion),
-                        dialog->suggestion);
+    g_autofree char *news = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%d filter is enough: ℓ0,∞ levels off there.",
+                    "%d filters are enough: ℓ0,∞ levels off there.", dialog->suggestion),
+        dialog->suggestion);
     if (!error) {
         dialog->recipe->preset->settings.filter_count = dialog->suggestion;
         controls_refresh(dialog->controls);
@@ -155,7 +167,7 @@ static void import_model(Dialog *dialog)
     if (!model)
         return;
     monitor_restart(&dialog->monitor, model->kind);
-    monitor_show(&dialog->monitor, model, FALSE);
+    show_model(dialog, model, FALSE);
     status_show(&dialog->worker.status, _("Imported. Give the model a name to save it."), 0);
     update_buttons(dialog);
 }
@@ -178,9 +190,21 @@ static void open_as_image(const Dialog *dialog)
     gimp_displays_flush();
 }
 
-static gboolean save(const Dialog *dialog)
+/* The name that was typed, or else one that is free. */
+static char *name_to_save(const Dialog *dialog)
 {
-    g_autofree char *name = g_strstrip(g_strdup(gtk_entry_get_text(GTK_ENTRY(dialog->name))));
+    g_auto(GStrv) taken = sd_model_names();
+    char *name = g_strstrip(g_strdup(gtk_entry_get_text(GTK_ENTRY(dialog->name))));
+    const gboolean typed = *name != '\0';
+    for (int i = 1; !typed && (!*name || g_strv_contains((const char *const *)taken, name)); i++) {
+        g_free(name);
+        name = g_strdup_printf(_("Model %d"), i);
+    }
+    return name;
+}
+
+static gboolean save(const Dialog *dialog, const char *name)
+{
     g_autoptr(GError) error = NULL;
     if (sd_model_check_name(name, &error)) {
         g_autoptr(SdModel) old = sd_model_load(name, NULL);
@@ -247,13 +271,31 @@ static void add_keeping(Dialog *dialog, GtkWidget *panel)
                    G_CALLBACK(export_model), dialog);
 }
 
-gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe)
+/* Returns the model's name if the user wants to denoise with it now. */
+static char *run_until_saved(const Dialog *dialog)
+{
+    for (;;) {
+        const int response = dialog_run(dialog->window);
+        if (response != GTK_RESPONSE_OK && response != RESPONSE_USE)
+            return NULL;
+        g_autofree char *name = name_to_save(dialog);
+        if (save(dialog, name))
+            return response == RESPONSE_USE ? g_steal_pointer(&name) : NULL;
+    }
+}
+
+gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe,
+                          char **to_use)
 {
     GtkWidget *content;
     Dialog dialog = {drawables, count, .recipe = recipe};
     dialog.window = dialog_new(_("Learn Sparse Model"), NULL, GTK_ORIENTATION_HORIZONTAL, &content);
     dialog_add_answers(dialog.window, _("_Close"), _("_Save"));
-    gtk_window_set_default_size(GTK_WINDOW(dialog.window), 980, 660);
+    gtk_widget_set_tooltip_text(
+        gimp_dialog_add_button(GIMP_DIALOG(dialog.window), _("_Use This Model"), RESPONSE_USE),
+        _("Save the model, and open Sparse Denoise with it."));
+    dialog_add_help(dialog.window, "using");
+    dialog_remember_size(dialog.window, "learn-size", 1080, 680);
     /* The dialog learns afresh: a model in the preset would fix the sizes. */
     g_clear_pointer(&recipe->preset->model, sd_model_unref);
     g_clear_pointer(&recipe->model, g_free);
@@ -264,6 +306,8 @@ gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from,
     GtkWidget *panel = pack(content, gtk_box_new(GTK_ORIENTATION_VERTICAL, MARGIN));
     g_autoptr(GObject) labels = G_OBJECT(gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
     monitor_add(&dialog.monitor, left);
+    Source *shown = count > 0 ? source_new(drawables[0], NULL) : NULL;
+    dialog.comparison = shown ? comparison_add(left, shown) : NULL;
     dialog.worker = (Worker){add_status(left), job_threads(), .data = &dialog};
     add_settings(&dialog, panel, GTK_SIZE_GROUP(labels), *from);
     add_keeping(&dialog, panel);
@@ -273,11 +317,11 @@ gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from,
     gtk_widget_grab_focus(dialog.learn);
     gtk_widget_show_all(dialog.window);
 
-    while (dialog_run(dialog.window) == GTK_RESPONSE_OK && !save(&dialog))
-        ;
+    *to_use = run_until_saved(&dialog);
     gtk_widget_set_sensitive(dialog.window, FALSE);
     worker_cancel(&dialog.worker);
     worker_wait(&dialog.worker);
+    g_clear_pointer(&dialog.comparison, comparison_free);
     *from = gtk_combo_box_get_active(GTK_COMBO_BOX(dialog.from));
     const gboolean used = dialog.monitor.model != NULL;
     dialog_destroy(dialog.window);

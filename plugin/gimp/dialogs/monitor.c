@@ -55,7 +55,7 @@ static gboolean draw_filters(GtkWidget *area, gpointer argument, const Monitor *
 void monitor_add(Monitor *monitor, GtkWidget *column)
 {
     monitor->filters = pack_growing(column, gtk_drawing_area_new());
-    gtk_widget_set_size_request(monitor->filters, 480, 320);
+    gtk_widget_set_size_request(monitor->filters, 480, 160);
     g_signal_connect(monitor->filters, DRAW_SIGNAL, G_CALLBACK(draw_filters), monitor);
     GtkWidget *plots = pack(column, row_new());
     monitor->cost = pack_growing(plots, plot_new());
@@ -65,8 +65,10 @@ void monitor_add(Monitor *monitor, GtkWidget *column)
 void monitor_restart(Monitor *monitor, SdModelKind kind)
 {
     const gboolean dictionary = kind == SD_MODEL_DICTIONARY;
-    plot_restart(monitor->cost, dictionary ? _("Objective") : _("Sparsification error"));
-    plot_restart(monitor->measure, dictionary ? _("Local sparsity ℓ0,∞") : _("Condition number κ"));
+    plot_restart(monitor->cost,
+                 dictionary ? _("Misfit (objective)") : _("Misfit (sparsification error)"));
+    plot_restart(monitor->measure,
+                 dictionary ? _("Crowding (local sparsity ℓ0,∞)") : _("Skew (condition number κ)"));
 }
 
 void monitor_show(Monitor *monitor, SdModel *model, gboolean plotted)

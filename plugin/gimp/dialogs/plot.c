@@ -71,7 +71,7 @@ GtkWidget *plot_new(void)
     Curve *curve = g_new(Curve, 1);
     *curve = (Curve){"", g_array_new(FALSE, FALSE, sizeof(double))};
     g_object_set_data_full(G_OBJECT(plot), "curve", curve, (GDestroyNotify)curve_free);
-    gtk_widget_set_size_request(plot, 220, 130);
+    gtk_widget_set_size_request(plot, 220, 110);
     g_signal_connect(plot, DRAW_SIGNAL, G_CALLBACK(draw), NULL);
     return plot;
 }

@@ -10,7 +10,7 @@ typedef struct {
 
 /* What a saved preset carries besides its settings. */
 typedef struct {
-    GtkWidget *model, *noise;
+    GtkWidget *model, *noise, *box;
 } Extras;
 
 static Extras add_extras(GtkWidget *column, const PresetMenu *menu)
@@ -24,6 +24,10 @@ static Extras add_extras(GtkWidget *column, const PresetMenu *menu)
     extras.noise = add_check(column, _("Include the measured no_ise"),
                              _("Treat a series of frames alike, instead of measuring each."),
                              preset->noise != NULL);
+    extras.box = add_check(column, _("Include the _box"),
+                           _("Measure the noise in this same place of every picture."),
+                           menu->chooser->recipe->base->settings.noise_from.width > 0);
+    gtk_widget_set_sensitive(extras.box, preset->settings.noise_from.width > 0);
     const gboolean analysed = preview_analysis(menu->preview) != NULL;
     gtk_widget_set_sensitive(extras.model, analysed || preset->model);
     gtk_widget_set_sensitive(extras.noise, analysed || preset->noise);
@@ -40,8 +44,10 @@ static SdPreset *preset_with_extras(const PresetMenu *menu, const Extras *extras
         preset->model = sd_model_ref(sd_analysis_model(analysis));
     if (!is_checked(extras->noise))
         g_clear_pointer(&preset->noise, sd_noise_unref);
-    else if (!preset->noise)
-        preset->noise = sd_noise_ref(sd_analysis_noise(analysis));
+    else if (analysis && (!preset->noise || preset->settings.noise_from.width))
+        sd_preset_keep_noise(preset, sd_analysis_noise(analysis));
+    if (!is_checked(extras->box))
+        preset->settings.noise_from = (SdRect){0};
     return preset;
 }
 
@@ -107,7 +113,7 @@ static gboolean try_saving(const PresetMenu *menu, const Question *question, con
 
 static void save_preset(const PresetMenu *menu)
 {
-    const SdPreset *current = menu->chooser->recipe->preset;
+    const SdPreset *current = menu->chooser->recipe->base;
     g_auto(Question) question =
         question_new(menu, _("Save Preset"), current->shipped ? "" : current->name);
     GtkWidget *description =
@@ -128,7 +134,7 @@ static void save_preset(const PresetMenu *menu)
 
 static void rename_preset(const PresetMenu *menu)
 {
-    const char *old_name = menu->chooser->recipe->preset->name;
+    const char *old_name = menu->chooser->recipe->base->name;
     g_auto(Question) question = question_new(menu, _("Rename Preset"), old_name);
     for (;;) {
         g_autofree char *name = question_ask(&question);
@@ -145,7 +151,7 @@ static void rename_preset(const PresetMenu *menu)
 
 static void delete_preset(const PresetMenu *menu)
 {
-    const char *name = menu->chooser->recipe->preset->name;
+    const char *name = menu->chooser->recipe->base->name;
     g_autoptr(GError) error = NULL;
     if (!confirm(menu->button, _("_Delete"), _("Delete the preset “%s”?"), name))
         return;
@@ -176,12 +182,13 @@ static void import_preset(const PresetMenu *menu)
 
 static void export_preset(const PresetMenu *menu)
 {
-    g_autofree char *suggestion = g_strconcat(menu->chooser->recipe->preset->name, ".preset", NULL);
+    g_autofree char *suggestion = g_strconcat(menu->chooser->recipe->base->name, ".preset", NULL);
     GtkWidget *column = column_new();
     const Extras extras = add_extras(column, menu);
     /* They are read after the file chooser that holds them has gone. */
     g_autoptr(GObject) model = g_object_ref(G_OBJECT(extras.model));
     g_autoptr(GObject) noise = g_object_ref(G_OBJECT(extras.noise));
+    g_autoptr(GObject) box = g_object_ref(G_OBJECT(extras.box));
     g_autofree char *path = choose_new_file(menu->button, _("Export Preset"), suggestion, column);
     if (!path)
         return;

@@ -1,34 +1,44 @@
 #include "preview.h"
 
 #include "job.h"
-#include "view.h"
 #include "worker.h"
 
-#define ANALYSES_KEPT 8 /* so that going back to a preset costs nothing */
-#define SETTLE_MS 40    /* a dragged slider or picture starts no work until it rests this long */
+#define ANALYSES_KEPT 8  /* so that going back to a preset costs nothing */
+#define SETTLE_MS 40     /* a dragged slider or picture starts no work until it rests this long */
+#define QUICK_PIXELS 6e5 /* at the default effort, this many need no draft to go before them */
 
-/* One piece of work: an analysis if it starts with none, or else a rectangle denoised. The other
- * thread owns it while it runs. */
+typedef enum {
+    TASK_NONE,
+    TASK_ANALYSE,
+    TASK_DRAFT, /* the result at the least effort, to look at until the real one is there */
+    TASK_RESULT,
+    TASK_MAP,
+    TASKS,
+} Task;
+
+/* The other thread owns it while it runs. */
 typedef struct {
+    Task task;
     SdPreset *preset;
     SdAnalysis *analysis;
     GeglRectangle rect;
-    float *pixels;
     guint version;
 } Work;
 
 struct Preview {
     const Source *source;
     void (*analysed)(gpointer data);
+    void (*sampled)(const GeglRectangle *box, gpointer data);
     gpointer data;
     View *view;
+    Sheet result, map;
     SdPreset *preset;
-    guint version;      /* counts the presets */
-    GQueue analyses;    /* the latest first */
-    GeglRectangle done; /* what the view has for this version */
+    guint version;             /* counts the presets */
+    GQueue analyses;           /* the latest first */
+    GeglRectangle done[TASKS]; /* what the sheets have for this version */
     Worker worker;
     Work work;
-    gboolean analysing, stopped;
+    gboolean failed, stopped;
     guint timer;
 };
 
@@ -40,42 +50,32 @@ SdAnalysis *preview_analysis(const Preview *preview)
     return NULL;
 }
 
-static gboolean analyse(gpointer data, const SdJob *job, GError **error)
+static const Sheet *sheet_in_work(const Preview *preview)
 {
-    Preview *preview = data;
-    const SdImage image = worker_image(&preview->source->bridge->image);
-    preview->work.analysis = sd_analyse(&image, preview->work.preset, job, error);
-    return preview->work.analysis != NULL;
+    return preview->work.task == TASK_MAP ? &preview->map : &preview->result;
 }
 
-static int floats_per_pixel(const Preview *preview)
-{
-    return babl_format_get_n_components(preview->source->bridge->floats);
-}
-
-static gboolean collect(const SdRect *tile, const float *pixels, gpointer data,
-                        G_GNUC_UNUSED GError **error)
+static void show_tile(const GeglRectangle *tile, gpointer data)
 {
     const Preview *preview = data;
-    const GeglRectangle *rect = &preview->work.rect;
-    const gsize step = floats_per_pixel(preview);
-    for (int y = tile->y; y < tile->y + tile->height; y++, pixels += tile->width * step)
-        memcpy(preview->work.pixels +
-                   ((gsize)(y - rect->y) * rect->width + tile->x - rect->x) * step,
-               pixels, tile->width * step * sizeof(float));
-    return TRUE;
+    sheet_mark_known(sheet_in_work(preview), tile);
+    view_update(preview->view);
 }
 
-static gboolean denoise(gpointer data, const SdJob *job, GError **error)
+static gboolean run_work(gpointer data, const SdJob *job, GError **error)
 {
     Preview *preview = data;
     Work *work = &preview->work;
-    const SdImage image = worker_image(&preview->source->bridge->image);
-    const SdRect rect = {work->rect.x, work->rect.y, work->rect.width, work->rect.height};
-    work->pixels =
-        g_malloc_n((gsize)rect.width * rect.height, floats_per_pixel(preview) * sizeof(float));
-    return sd_apply(&image, work->analysis, &work->preset->settings, &rect, collect, preview, job,
-                    error);
+    const SdBridge *bridge = preview->source->bridge;
+    GeglBuffer *target = sheet_in_work(preview)->pixels;
+    if (work->task == TASK_MAP)
+        return worker_map_noise(bridge, work->analysis, &work->rect, target, show_tile, job, error);
+    if (work->task != TASK_ANALYSE)
+        return worker_apply(bridge, work->analysis, &work->preset->settings, &work->rect, target,
+                            show_tile, job, error);
+    const SdImage image = worker_image(&bridge->image);
+    work->analysis = sd_analyse(&image, work->preset, job, error);
+    return work->analysis != NULL;
 }
 
 static void keep_analysis(Preview *preview)
@@ -86,46 +86,65 @@ static void keep_analysis(Preview *preview)
     preview->analysed(preview->data);
 }
 
-/* Stored at the drawable's precision, as OK would store it. */
-static void keep_result(Preview *preview)
-{
-    const Work *work = &preview->work;
-    const SdRect rect = {work->rect.x, work->rect.y, work->rect.width, work->rect.height};
-    g_autoptr(GeglBuffer) result = gegl_buffer_new(&work->rect, preview->source->bridge->stored);
-    sd_bridge_store(preview->source->bridge, &rect, work->pixels, result);
-    view_set_result(preview->view, result);
-    if (work->version == preview->version)
-        preview->done = work->rect;
-}
-
 static void advance(Preview *preview);
 
 static void work_done(gpointer data, const GError *error)
 {
     Preview *preview = data;
     Work *work = &preview->work;
-    if (!error && preview->analysing)
+    const gboolean current = work->version == preview->version;
+    if (!error && work->task == TASK_ANALYSE)
         keep_analysis(preview);
-    else if (!error)
-        keep_result(preview);
-    /* After a failure, only a change is worth another try. */
-    const gboolean failed = error && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) &&
-                            work->version == preview->version;
+    else if (!error && current)
+        preview->done[work->task] = work->rect;
     sd_preset_free(work->preset);
     g_clear_pointer(&work->analysis, sd_analysis_unref);
-    g_free(work->pixels);
     *work = (Work){0};
-    if (failed)
-        view_set_result(preview->view, NULL);
-    else if (!preview->timer)
+
+    /* After a failure, only a change is worth another try. */
+    if (error && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) && current) {
+        preview->failed = TRUE;
+        sheet_forget(&preview->result);
+        sheet_forget(&preview->map);
+        preview->analysed(preview->data);
+    }
+    if (!preview->timer)
         advance(preview);
 }
 
 static GeglRectangle wanted(const Preview *preview)
 {
     GeglRectangle rect = view_visible(preview->view);
-    gegl_rectangle_intersect(&rect, &rect, &preview->source->bounds);
+    if (!view_shows_map(preview->view))
+        gegl_rectangle_intersect(&rect, &rect, &preview->source->bounds);
     return rect;
+}
+
+static gboolean is_slow(const SdSettings *settings, const GeglRectangle *rect)
+{
+    g_autofree char *effort = sd_setting_text(sd_setting_find("effort"), settings);
+    const gboolean coded =
+        settings->model == SD_MODEL_DICTIONARY || settings->solver == SD_SOLVER_CBPDN;
+    if (!coded && g_strcmp0(effort, "fast") == 0)
+        return FALSE;
+    return coded || g_strcmp0(effort, "balanced") != 0 ||
+           (double)rect->width * rect->height > QUICK_PIXELS;
+}
+
+static Task next_task(const Preview *preview)
+{
+    if (preview->failed)
+        return TASK_NONE;
+    if (!preview_analysis(preview))
+        return TASK_ANALYSE;
+    const GeglRectangle rect = wanted(preview);
+    const Task last = view_shows_map(preview->view) ? TASK_MAP : TASK_RESULT;
+    if (gegl_rectangle_is_empty(&rect) || gegl_rectangle_contains(&preview->done[last], &rect))
+        return TASK_NONE;
+    return last == TASK_RESULT && is_slow(&preview->preset->settings, &rect) &&
+                   !gegl_rectangle_contains(&preview->done[TASK_DRAFT], &rect)
+               ? TASK_DRAFT
+               : last;
 }
 
 /* Starts whatever is missing next. */
@@ -133,16 +152,19 @@ static void advance(Preview *preview)
 {
     if (preview->stopped || worker_is_busy(&preview->worker))
         return;
-    SdAnalysis *analysis = preview_analysis(preview);
-    const GeglRectangle rect = wanted(preview);
-    if (analysis &&
-        (gegl_rectangle_is_empty(&rect) || gegl_rectangle_contains(&preview->done, &rect)))
+    const Task task = next_task(preview);
+    view_set_finished(preview->view, task == TASK_NONE);
+    if (task == TASK_NONE)
         return;
-    preview->analysing = !analysis;
+    SdAnalysis *analysis = preview_analysis(preview);
     preview->work =
-        (Work){sd_preset_copy(preview->preset), analysis ? sd_analysis_ref(analysis) : NULL, rect,
-               NULL, preview->version};
-    worker_start(&preview->worker, analysis ? denoise : analyse, work_done);
+        (Work){task, sd_preset_copy(preview->preset), analysis ? sd_analysis_ref(analysis) : NULL,
+               wanted(preview), preview->version};
+    if (task == TASK_DRAFT) {
+        sd_preset_override(preview->work.preset, "effort=fast solver=shrink iterations=1", NULL);
+        preview->done[TASK_RESULT] = (GeglRectangle){0}; /* the draft may be laid over it */
+    }
+    worker_start(&preview->worker, run_work, work_done);
 }
 
 static gboolean settled(gpointer data)
@@ -156,17 +178,28 @@ static gboolean settled(gpointer data)
 static void advance_soon(Preview *preview)
 {
     g_clear_handle_id(&preview->timer, g_source_remove);
-    if (!preview->stopped)
-        preview->timer = g_timeout_add(SETTLE_MS, settled, preview);
+    if (preview->stopped)
+        return;
+    view_set_finished(preview->view, next_task(preview) == TASK_NONE);
+    preview->timer = g_timeout_add(SETTLE_MS, settled, preview);
 }
 
+/* Work on another part, or on far more than is now in sight, would only hold the view up. */
 static void view_moved(gpointer data)
 {
     Preview *preview = data;
     const GeglRectangle rect = wanted(preview);
-    if (!preview->analysing && !gegl_rectangle_contains(&preview->work.rect, &rect))
+    const Work *work = &preview->work;
+    if (work->task != TASK_ANALYSE && (!gegl_rectangle_equal(&work->rect, &rect) ||
+                                       (work->task == TASK_MAP) != view_shows_map(preview->view)))
         worker_cancel(&preview->worker);
     advance_soon(preview);
+}
+
+static void pass_box_on(const GeglRectangle *box, gpointer data)
+{
+    const Preview *preview = data;
+    preview->sampled(box, preview->data);
 }
 
 void preview_set_preset(Preview *preview, const SdPreset *preset, gboolean analyse_again)
@@ -174,29 +207,47 @@ void preview_set_preset(Preview *preview, const SdPreset *preset, gboolean analy
     sd_preset_free(preview->preset);
     preview->preset = sd_preset_copy(preset);
     preview->version++;
-    preview->done = (GeglRectangle){0};
-    if (analyse_again || !preview->analysing)
+    preview->failed = FALSE;
+    memset(preview->done, 0, sizeof preview->done);
+    if (analyse_again || preview->work.task != TASK_ANALYSE)
         worker_cancel(&preview->worker);
-    if (analyse_again)
-        preview->analysed(preview->data);
+    preview->analysed(preview->data);
     advance_soon(preview);
 }
 
 Preview *preview_add(GtkWidget *column, const Source *source, void (*analysed)(gpointer data),
-                     gpointer data)
+                     void (*sampled)(const GeglRectangle *box, gpointer data), gpointer data)
 {
+    const SdBridge *bridge = source->bridge;
     Preview *preview = g_new(Preview, 1);
-    *preview = (Preview){.source = source, .analysed = analysed, .data = data};
-    preview->view = view_add(column, source, view_moved, preview);
-    preview->worker = (Worker){add_status(column), job_threads(), .data = preview};
+    *preview = (Preview){source,
+                         analysed,
+                         sampled,
+                         data,
+                         .result = sheet_new(&bridge->area, bridge->stored),
+                         .map = sheet_new(&bridge->area, babl_format("Y float")),
+                         .worker = {.threads = job_threads(), .data = preview}};
+    const ViewOwner owner = {source,     &preview->result, &preview->map,
+                             view_moved, pass_box_on,      preview};
+    preview->view = view_add(column, &owner, &preview->worker.status);
     return preview;
+}
+
+View *preview_view(const Preview *preview)
+{
+    return preview->view;
+}
+
+gboolean preview_has_failed(const Preview *preview)
+{
+    return preview->failed;
 }
 
 void preview_stop(Preview *preview, gboolean finish_analysis)
 {
     preview->stopped = TRUE;
     g_clear_handle_id(&preview->timer, g_source_remove);
-    if (!finish_analysis || !preview->analysing)
+    if (!finish_analysis || preview->work.task != TASK_ANALYSE)
         worker_cancel(&preview->worker);
     worker_wait(&preview->worker);
 }
@@ -205,5 +256,7 @@ void preview_free(Preview *preview)
 {
     g_queue_clear_full(&preview->analyses, (GDestroyNotify)sd_analysis_unref);
     sd_preset_free(preview->preset);
+    sheet_clear(&preview->result);
+    sheet_clear(&preview->map);
     g_free(preview);
 }

@@ -1,16 +1,34 @@
-/* Shows part of a drawable at 100% or closer, beside its result. It computes no result itself. */
+/* Shows part of a drawable beside its result, or its noise map. It works out neither itself. */
 #pragma once
 
-#include "source.h"
+#include "compose.h"
+#include "widgets.h"
 
 typedef struct View View;
 
-/* Adds the picture and its toolbar. `moved` is called when another part comes into sight. The view
+/* What the view is shown, and whom it tells. */
+typedef struct {
+    const Source *source;
+    const Sheet *result, *map;
+    void (*moved)(gpointer data); /* something else has come into sight */
+    void (*sampled)(const GeglRectangle *box, gpointer data);
+    gpointer data;
+} ViewOwner;
+
+/* Adds the picture, the navigator and the toolbar, and puts a progress bar in `status`. The view
  * lives as long as its widgets. */
-View *view_add(GtkWidget *column, const Source *source, void (*moved)(gpointer data),
-               gpointer data);
+View *view_add(GtkWidget *column, const ViewOwner *owner, Status *status);
+void view_grab_focus(const View *view);
 
 /* The part of the drawable that is in sight; empty until the view has a size. */
 GeglRectangle view_visible(const View *view);
-/* Takes a reference to the denoised pixels of the buffer's extent. */
-void view_set_result(View *view, GeglBuffer *result);
+gboolean view_shows_map(const View *view);
+/* To be called when a sheet has changed. */
+void view_update(View *view);
+/* Until it is `finished`, what is in sight is marked as not the real result. */
+void view_set_finished(View *view, gboolean finished);
+
+/* The box that the noise is measured in; empty for none. */
+void view_set_box(View *view, const GeglRectangle *box);
+/* While it is on, a drag draws a box. */
+void view_set_sampling(View *view, gboolean on);

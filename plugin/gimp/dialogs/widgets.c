@@ -77,9 +77,29 @@ GtkWidget *note_new(const char *text)
     return note;
 }
 
+static gboolean pass_wheel_on(GtkWidget *control)
+{
+    g_signal_stop_emission_by_name(control, "scroll-event");
+    return FALSE;
+}
+
+GtkWidget *ignore_wheel(GtkWidget *control)
+{
+    g_signal_connect(control, "scroll-event", G_CALLBACK(pass_wheel_on), NULL);
+    return control;
+}
+
+GtkWidget *picture_area_new(void)
+{
+    GtkWidget *area = gimp_preview_area_new();
+    g_autoptr(GObject) colours = G_OBJECT(gimp_get_color_configuration());
+    gimp_preview_area_set_color_config(GIMP_PREVIEW_AREA(area), GIMP_COLOR_CONFIG(colours));
+    return area;
+}
+
 GtkWidget *combo_new(void)
 {
-    GtkWidget *combo = gtk_combo_box_text_new();
+    GtkWidget *combo = ignore_wheel(gtk_combo_box_text_new());
     g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(combo));
     g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     return combo;
@@ -112,14 +132,14 @@ static gboolean strip_step(GtkAdjustment *choice)
     return TRUE;
 }
 
-GtkAdjustment *add_strip(GtkWidget *box, const char *label, const char *help,
+GtkAdjustment *add_strip(GtkWidget *box, GtkSizeGroup *labels, const char *label, const char *help,
                          const char *const *names, int chosen)
 {
     GtkAdjustment *choice = g_object_ref_sink(
         GTK_ADJUSTMENT(gtk_adjustment_new(chosen, 0, g_strv_length((char **)names) - 1, 1, 1, 0)));
     GtkWidget *strip = row_new();
     g_object_set_data_full(G_OBJECT(strip), "choice", choice, g_object_unref);
-    pack(add_row(box, NULL, label, help, strip), strip);
+    pack(add_row(box, labels, label, help, strip), strip);
 
     GtkWidget *button = NULL;
     for (; *names; names++) {
@@ -145,6 +165,8 @@ Status add_status(GtkWidget *column)
 
 void status_show(const Status *status, const char *text, double fraction)
 {
+    if (!status->bar)
+        return;
     if (!g_str_equal(text, gtk_label_get_text(GTK_LABEL(status->text)))) {
         gtk_label_set_text(GTK_LABEL(status->text), text);
         gtk_widget_set_tooltip_text(status->text, text);

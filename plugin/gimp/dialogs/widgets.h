@@ -25,16 +25,20 @@ gboolean is_checked(GtkWidget *check);
 GtkWidget *add_section(GtkWidget *column, const char *title);
 /* Wrapped text, of the width of a side panel. */
 GtkWidget *note_new(const char *text);
+/* Lets the wheel over this control scroll the panel that it is in, and not change its value. */
+GtkWidget *ignore_wheel(GtkWidget *control);
+/* Shows pixels through the display's colour profile. */
+GtkWidget *picture_area_new(void);
 /* A combo box that shortens long names instead of growing. */
 GtkWidget *combo_new(void);
 void combo_clear(GtkWidget *combo);
 
 /* A strip of radio buttons. The label's mnemonic steps through them. `names` are
  * untranslated and end with NULL. The adjustment holds the index, and lives as long as the row. */
-GtkAdjustment *add_strip(GtkWidget *box, const char *label, const char *help,
+GtkAdjustment *add_strip(GtkWidget *box, GtkSizeGroup *labels, const char *label, const char *help,
                          const char *const *names, int chosen);
 
-/* A progress bar over a line of text. */
+/* A progress bar over a line of text. All zeros shows nothing. */
 typedef struct {
     GtkWidget *text, *bar;
 } Status;

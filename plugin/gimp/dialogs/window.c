@@ -1,8 +1,12 @@
 #include "window.h"
 
+#include "memory.h"
 #include "procedures.h"
 
 #include <glib/gi18n-lib.h>
+
+#define TITLE_BAR 48 /* room to leave for the window's frame */
+#define SIZE_KEY "size-key"
 
 static gboolean close_window(GtkDialog *dialog)
 {
@@ -24,6 +28,56 @@ GtkWidget *dialog_new(const char *title, GtkWidget *parent, GtkOrientation orien
                             gtk_box_new(orientation, MARGIN));
     gtk_container_set_border_width(GTK_CONTAINER(*content), MARGIN);
     return dialog;
+}
+
+void dialog_remember_size(GtkWidget *dialog, const char *key, int width, int height)
+{
+    g_autofree char *kept = memory_recall(key);
+    g_auto(GStrv) sides = g_strsplit(kept, " ", -1);
+    if (g_strv_length(sides) == 2) {
+        width = (int)g_ascii_strtoll(sides[0], NULL, 10);
+        height = (int)g_ascii_strtoll(sides[1], NULL, 10);
+    }
+    const GdkRectangle room = host_work_area();
+    gtk_window_set_default_size(GTK_WINDOW(dialog), CLAMP(width, 1, room.width),
+                                CLAMP(height, 1, room.height - TITLE_BAR));
+    g_object_set_data_full(G_OBJECT(dialog), SIZE_KEY, g_strdup(key), g_free);
+}
+
+static void keep_size(GtkWidget *dialog)
+{
+    const char *key = g_object_get_data(G_OBJECT(dialog), SIZE_KEY);
+    int width, height;
+    gtk_window_get_size(GTK_WINDOW(dialog), &width, &height);
+    g_autofree char *size = g_strdup_printf("%d %d", width, height);
+    if (key)
+        memory_keep(key, size);
+}
+
+static void show_help(GtkWidget *button, const char *page)
+{
+    g_autofree char *folder = g_path_get_dirname(gimp_get_progname());
+    g_autofree char *name = g_strconcat(page, ".html", NULL);
+    g_autoptr(GFile) file = g_file_new_build_filename(folder, "manual", name, NULL);
+    g_autofree char *uri = g_file_get_uri(file);
+    g_autoptr(GError) error = NULL;
+    if (!g_app_info_launch_default_for_uri(uri, NULL, &error)) {
+        g_autofree char *shown = g_file_get_parse_name(file);
+        g_prefix_error(&error, _("The manual at %s cannot be opened: "), shown);
+        show_error(button, error);
+    }
+}
+
+void dialog_add_help(GtkWidget *dialog, const char *page)
+{
+    GtkWidget *button = gtk_button_new_with_mnemonic(_("_Help"));
+    gtk_widget_set_tooltip_text(button, _("Open the manual in your browser."));
+    g_signal_connect(button, "clicked", G_CALLBACK(show_help), (gpointer)page);
+    GtkWidget *row = gtk_widget_get_parent(
+        gtk_dialog_get_widget_for_response(GTK_DIALOG(dialog), GTK_RESPONSE_OK));
+    gtk_container_add(GTK_CONTAINER(row), button);
+    if (GTK_IS_BUTTON_BOX(row))
+        gtk_button_box_set_child_secondary(GTK_BUTTON_BOX(row), button, TRUE);
 }
 
 void dialog_add_answers(GtkWidget *dialog, const char *back_out, const char *go_ahead)
@@ -49,6 +103,7 @@ int dialog_run(GtkWidget *dialog)
 
 void dialog_destroy(GtkWidget *dialog)
 {
+    keep_size(dialog);
     gtk_widget_destroy(dialog);
     gdk_display_flush(gdk_display_get_default());
 }

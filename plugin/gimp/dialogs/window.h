@@ -6,6 +6,12 @@
 /* A dialog with no buttons yet. `content` receives the box to fill. */
 GtkWidget *dialog_new(const char *title, GtkWidget *parent, GtkOrientation orientation,
                       GtkWidget **content);
+/* Opens the window at the size that it last had under this key, or else at this one, and no larger
+ * than the screen. */
+void dialog_remember_size(GtkWidget *dialog, const char *key, int width, int height);
+/* Adds a button that opens a page of the installed manual, such as "using". Add the answers
+ * first. */
+void dialog_add_help(GtkWidget *dialog, const char *page);
 /* Adds the button that backs out and the default one, whose response is GTK_RESPONSE_OK. */
 void dialog_add_answers(GtkWidget *dialog, const char *back_out, const char *go_ahead);
 /* Takes in a number that is still being typed. */

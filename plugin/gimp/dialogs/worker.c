@@ -58,6 +58,58 @@ SdImage worker_image(const SdImage *image)
 }
 
 typedef struct {
+    const SdBridge *bridge; /* NULL for the noise map */
+    GeglBuffer *target;
+    TileFunc stored;
+    const Worker *worker;
+    const SdRect *rect;
+    const float *pixels;
+} Writing;
+
+static void write_on_main(gpointer data)
+{
+    const Writing *writing = data;
+    const SdRect *rect = writing->rect;
+    const GeglRectangle tile = {rect->x, rect->y, rect->width, rect->height};
+    if (writing->bridge)
+        sd_bridge_store(writing->bridge, rect, writing->pixels, writing->target);
+    else
+        gegl_buffer_set(writing->target, &tile, 0, NULL, writing->pixels, GEGL_AUTO_ROWSTRIDE);
+    if (writing->stored)
+        writing->stored(&tile, writing->worker->data);
+}
+
+static gboolean write_through_main(const SdRect *rect, const float *pixels, gpointer data,
+                                   G_GNUC_UNUSED GError **error)
+{
+    Writing *writing = data;
+    writing->rect = rect;
+    writing->pixels = pixels;
+    worker_call_main(write_on_main, writing);
+    return TRUE;
+}
+
+gboolean worker_apply(const SdBridge *bridge, const SdAnalysis *analysis,
+                      const SdSettings *settings, const GeglRectangle *rect, GeglBuffer *target,
+                      TileFunc stored, const SdJob *job, GError **error)
+{
+    const SdImage image = worker_image(&bridge->image);
+    return sd_apply(&image, analysis, settings,
+                    &(SdRect){rect->x, rect->y, rect->width, rect->height}, write_through_main,
+                    &(Writing){bridge, target, stored, job->data}, job, error);
+}
+
+gboolean worker_map_noise(const SdBridge *bridge, const SdAnalysis *analysis,
+                          const GeglRectangle *rect, GeglBuffer *target, TileFunc stored,
+                          const SdJob *job, GError **error)
+{
+    const SdImage image = worker_image(&bridge->image);
+    return sd_map_noise(&image, analysis, &(SdRect){rect->x, rect->y, rect->width, rect->height},
+                        write_through_main, &(Writing){NULL, target, stored, job->data}, job,
+                        error);
+}
+
+typedef struct {
     const Status *status;
     const char *stage;
     double fraction;
