@@ -13,4 +13,4 @@ gboolean denoise_dialog_run(Source *source, Recipe *recipe, SdAnalysis **analysi
  * saved in order to denoise with it now. */
 gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe,
                           char **to_use);
-gboolean files_dialog_run(char **pattern, char **folder, Recipe *recipe);
+gboolean files_dialog_run(char **pattern, char **folder, char **format, Recipe *recipe);
