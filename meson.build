@@ -7,6 +7,8 @@ project(
 )
 
 cc = meson.get_compiler('c')
+# Debian's modules are for its own Python, whatever a version manager has put first.
+system_python = import('fs').exists('/usr/bin/python3') ? '/usr/bin/python3' : 'python3'
 
 add_project_arguments(
   '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),

@@ -63,6 +63,9 @@ class Gimp:
             messages = folder / "locale" / catalogue.stem / "LC_MESSAGES"
             messages.mkdir(parents=True)
             shutil.copy(catalogue, messages / f"{NAME}.mo")
+        (folder / "manual").mkdir()
+        for page in build_dir.glob("data/*.html"):
+            shutil.copy(page, folder / "manual")
         settings = "(color-profile-policy keep)\n"
         if self.major >= 3:
             settings += f'(config-version "{self.version}")\n(show-welcome-dialog no)\n'

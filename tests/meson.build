@@ -2,9 +2,9 @@ foreach folder : ['store', 'fuzz', 'dictionary', 'svr', 'pixels', 'pipeline', 'g
   subdir(folder)
 endforeach
 
-# The front ends are tested from outside, with the system's Python where there is one.
+# The front ends are tested from outside.
 python = import('python').find_installation(
-  import('fs').exists('/usr/bin/python3') ? '/usr/bin/python3' : 'python3',
+  system_python,
   modules: ['pytest', 'numpy', 'PIL'],
   required: false,
 )

@@ -33,6 +33,12 @@ static char *identify(const char *path)
                            (guint64)status.st_ino);
 }
 
+gboolean sd_batch_is_same(const char *first, const char *second)
+{
+    g_autofree char *one = identify(first), *other = identify(second);
+    return one && g_strcmp0(one, other) == 0;
+}
+
 static GHashTable *identify_all(const char *const *paths)
 {
     GHashTable *identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -108,20 +114,30 @@ static gboolean claim_name(GHashTable *owners, const char *name, const char *inp
                   _("An earlier input has the same name, so this one has no result"));
 }
 
-static char *name_result(const char *input, const char *suffix)
+static char *name_result(const SdBatch *batch, const char *input)
 {
     g_autofree char *name = g_path_get_basename(input);
     char *dot = strrchr(name, '.');
-    if (suffix && dot && dot > name)
+    if (batch->suffix && dot && dot > name)
         *dot = '\0';
-    return g_strjoin(".", name, suffix, NULL);
+    g_autofree char *file = g_strjoin(".", name, batch->suffix, NULL);
+    g_autofree char *folder = g_path_get_dirname(input);
+    g_autoptr(GFile) here = g_file_new_for_path(folder);
+    g_autoptr(GFile) root = g_file_new_for_path(batch->root ? batch->root : folder);
+    g_autofree char *below = g_file_get_relative_path(root, here);
+    return g_build_filename(below ? below : "", file, NULL);
+}
+
+static gboolean make_folder(const char *folder, GError **error)
+{
+    return g_mkdir_with_parents(folder, 0777) == 0 || refuse_for_errno(error, folder);
 }
 
 gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const char *folder,
                          GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return refuse_for_errno(error, folder);
+    if (!make_folder(folder, error))
+        return FALSE;
     g_autoptr(GHashTable) identities = identify_all(inputs);
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
@@ -129,10 +145,11 @@ gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const 
     int failures = 0;
     for (; inputs[count]; count++) {
         const char *input = inputs[count];
-        g_autofree char *name = name_result(input, batch->suffix);
+        g_autofree char *name = name_result(batch, input);
         g_autofree char *output = g_build_filename(folder, name, NULL);
+        g_autofree char *place = g_path_get_dirname(output);
         g_autoptr(GError) cause = NULL;
-        if (claim_name(owners, name, input, &cause) &&
+        if (claim_name(owners, name, input, &cause) && make_folder(place, &cause) &&
             check_output(output, identities, batch->force, &cause) &&
             convert(batch, input, output, count, &cause))
             continue;

@@ -15,6 +15,7 @@ typedef struct {
     gpointer data;
     gboolean force;     /* replace existing results; an input is never replaced */
     const char *suffix; /* in a folder run, replaces the results' extension; may be NULL */
+    const char *root;   /* in a folder run, results keep their place below it; may be NULL */
 } SdBatch;
 
 /* Converts each input to a file of the same name in `folder`, which is made if missing. Skips an
@@ -28,6 +29,9 @@ gboolean sd_batch_file(const SdBatch *batch, const char *input, const char *outp
 /* Whether anything made from these inputs may be written to `output`, by the same rules. */
 gboolean sd_batch_check_output(const char *output, const char *const *inputs, gboolean force,
                                GError **error);
+
+/* Whether two paths lead to one file or folder that exists. */
+gboolean sd_batch_is_same(const char *first, const char *second);
 
 /* Puts a file's name before an error's message. */
 void sd_batch_blame(GError **error, const char *path);

@@ -135,6 +135,7 @@ SdBridge *sd_bridge_new(GeglBuffer *buffer, const GeglRectangle *area)
         .linear = is_linear(bridge->stored),
         .read = read_pixels,
         .data = bridge,
+        .step = sd_sample_step(sd_bridge_sample_type(bridge->stored)),
     };
     return bridge;
 }

@@ -18,7 +18,7 @@ static gboolean may_take(const Request *request, GStrv taken, const char *name, 
 
 gboolean may_save_preset(const Request *request, const char *name, GError **error)
 {
-    g_auto(GStrv) taken = sd_preset_names();
+    g_auto(GStrv) taken = sd_preset_saved_names();
     return sd_preset_check_name(name, error) && may_take(request, taken, name, error);
 }
 

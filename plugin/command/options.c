@@ -66,6 +66,8 @@ static char *show_range(const SdSetting *setting)
         return g_strdup("true|false");
     if (g_str_equal(setting->key, "model"))
         return g_strdup(_("KIND|NAME|FILE"));
+    if (setting->type == SD_SETTING_BOX)
+        return g_strdup("X,Y,W,H");
     if (setting->choices)
         return g_strdup(setting->choices);
     g_autofree char *lowest = sd_setting_format(setting, setting->lowest);
@@ -84,6 +86,8 @@ static void add_settings(GOptionContext *context, GPtrArray *values, GPtrArray *
     for (guint i = 0; i < values->len; i++)
         add_option(context, (GOptionEntry){settings[i].key, 0, 0, G_OPTION_ARG_FILENAME,
                                            &values->pdata[i], settings[i].help, ranges->pdata[i]});
+    add_option(context, (GOptionEntry){"color", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME,
+                                       &values->pdata[sd_setting_find("color") - settings]});
 }
 
 static SdPreset *build_preset(const char *name, const GPtrArray *values, OptionSets sets,
@@ -93,6 +97,7 @@ static SdPreset *build_preset(const char *name, const GPtrArray *values, OptionS
     g_autoptr(SdPreset) preset = sd_preset_load(name ? name : SD_DEFAULT_PRESET, error);
     if (!preset)
         return NULL;
+    /* The effort is first in the list, so the other options overrule it. */
     for (guint i = 0; i < values->len; i++)
         if (values->pdata[i] && !sd_preset_set(preset, settings[i].key, values->pdata[i], error))
             return NULL;

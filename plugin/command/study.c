@@ -133,7 +133,7 @@ static SdNoise *analyse_and_keep(const Request *request, const Series *series, G
         return NULL;
     g_clear_pointer(&preset->model, sd_model_unref);
     preset->model = sd_model_ref(sd_analysis_model(analysis));
-    preset->noise = sd_noise_ref(sd_analysis_noise(analysis));
+    sd_preset_keep_noise(preset, sd_analysis_noise(analysis));
 
     g_autofree char *name = g_filename_display_basename(request->words[0]);
     g_free(preset->label);
@@ -147,6 +147,18 @@ static SdNoise *analyse_and_keep(const Request *request, const Series *series, G
     return sd_noise_ref(preset->noise);
 }
 
+/* Only an analysis takes a box, so it is asked for one that learns nothing. */
+static SdNoise *measure(const Request *request, const Series *series, GError **error)
+{
+    SdPreset bare = {.settings = sd_settings_default()};
+    bare.settings.noise_from = request->preset->settings.noise_from;
+    bare.settings.learn_iterations = 0;
+    if (!bare.settings.noise_from.width)
+        return sd_measure(series->images, &series->job, error);
+    g_autoptr(SdAnalysis) analysis = sd_analyse(series->images, &bare, &series->job, error);
+    return analysis ? sd_noise_ref(sd_analysis_noise(analysis)) : NULL;
+}
+
 gboolean run_measure(const Request *request, GError **error)
 {
     g_auto(Series) series = {0};
@@ -156,7 +168,7 @@ gboolean run_measure(const Request *request, GError **error)
         return FALSE;
     g_autoptr(SdNoise) noise = request->output || request->save
                                    ? analyse_and_keep(request, &series, error)
-                                   : sd_measure(series.images, &series.job, error);
+                                   : measure(request, &series, error);
     terminal_clear();
     if (!noise)
         return FALSE;

@@ -93,6 +93,13 @@ const Format *format_of_name(const char *path, const Codec *host, GError **error
     return format_of_suffix(suffix_of(path), host, error);
 }
 
+gboolean format_names_picture(const char *path)
+{
+    static const char *const by_host[] = {"bmp", "tga", "pcx", "sgi", NULL};
+    g_autofree char *suffix = g_ascii_strdown(suffix_of(path), -1);
+    return find_by_suffix(suffix, &(Codec){0}) || g_strv_contains(by_host, suffix);
+}
+
 typedef enum {
     PICTURE,
     DOCUMENT, /* a host would keep only a rendering of it */

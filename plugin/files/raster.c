@@ -150,6 +150,7 @@ SdImage raster_image(const Raster *raster, gboolean linear)
         .linear = linear,
         .read = read_pixels,
         .data = (gpointer)raster,
+        .step = sd_sample_step(raster->type),
     };
 }
 

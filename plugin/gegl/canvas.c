@@ -150,11 +150,11 @@ static gboolean finish(SdCanvas *canvas, const GeglRectangle *rect, GError **err
     return TRUE;
 }
 
-gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, GeglBuffer *output,
+gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, int x, int y, GeglBuffer *output,
                         GError **error)
 {
-    GeglRectangle inside;
-    if (!gegl_rectangle_intersect(&inside, rect, &canvas->input->area))
+    GeglRectangle inside = {rect->x - x, rect->y - y, rect->width, rect->height};
+    if (!gegl_rectangle_intersect(&inside, &inside, &canvas->input->area))
         return TRUE;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     const gboolean failed = canvas->preset && !finish(canvas, &inside, error);
@@ -164,6 +164,7 @@ gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, GeglBuffer 
         g_clear_pointer(&canvas->preset, sd_preset_free);
     }
     gegl_buffer_copy(canvas->preset ? canvas->denoised : canvas->input->buffer, &inside,
-                     GEGL_ABYSS_NONE, output, &inside);
+                     GEGL_ABYSS_NONE, output,
+ GEGL_RECTANGLE(inside.x + x, inside.y + y, inside.width, inside.height));
     return !failed;
 }

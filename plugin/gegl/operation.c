@@ -1,6 +1,7 @@
 /* sparse:denoise, the GEGL operation that GIMP 3 offers as a layer effect. */
 #include "canvas.h"
-#include "properties.h"
+#include "presets.h"
+#include "recipe.h"
 
 #include <gegl-plugin.h>
 #include <glib/gi18n-lib.h>
@@ -13,6 +14,7 @@ typedef struct {
     int input_changed;    /* atomic: GIMP paints on another thread */
     gboolean wants_input; /* this pass through the graph brings all of the input */
     SdCanvas *canvas;
+    guint showing; /* the idle source that brings a dialog up to date */
 } SparseDenoise;
 
 typedef GeglOperationFilterClass SparseDenoiseClass;
@@ -20,12 +22,24 @@ typedef GeglOperationFilterClass SparseDenoiseClass;
 GType sparse_denoise_get_type(void);
 G_DEFINE_DYNAMIC_TYPE(SparseDenoise, sparse_denoise, GEGL_TYPE_OPERATION_FILTER)
 
+/* GIMP sets properties one at a time, so what they add up to is known only afterwards. */
+static gboolean show_values(gpointer data)
+{
+    SparseDenoise *self = data;
+    if (sd_recipe_is_shown(data))
+        sd_recipe_show(data, &self->properties);
+    self->showing = 0;
+    return G_SOURCE_REMOVE;
+}
+
 static void set_property(GObject *object, guint id, const GValue *value,
                          G_GNUC_UNUSED GParamSpec *spec)
 {
     SparseDenoise *self = (SparseDenoise *)object;
     sd_properties_set(&self->properties, id, value);
     self->properties_changed = TRUE;
+    if (!self->showing)
+        self->showing = g_idle_add_full(G_PRIORITY_HIGH_IDLE, show_values, self, NULL);
 }
 
 static void get_property(GObject *object, guint id, GValue *value, G_GNUC_UNUSED GParamSpec *spec)
@@ -41,14 +55,48 @@ static void prepare(GeglOperation *operation)
     gegl_operation_set_format(operation, "output", format);
 }
 
+/* Where the picture comes from. */
+typedef struct {
+    GeglNode *node;
+    GeglRectangle area; /* in that node's coordinates */
+    int x, y;           /* what takes those to ours */
+    gboolean cut;       /* our own input is only a part of it, or is moved */
+} Input;
+
+static gboolean is_operation(GeglNode *node, const char *name)
+{
+    return node && g_strcmp0(gegl_node_get_operation(node), name) == 0;
+}
+
+/* With a selection, GIMP moves the layer and may crop it before it reaches an effect, though not
+ * for an export. The noise must be measured on the same pixels for both, so this looks past that. */
+static void look_past_selection(GeglOperation *operation, Input *input)
+{
+    GeglNode *effect = gegl_node_get_parent(operation->node);
+    GeglNode *move = gegl_node_get_producer(input->node, "input", NULL);
+    if (!effect ||
+        g_object_get_data(G_OBJECT(effect), "gimp-gegl-node-underlying-operation") !=
+            operation->node ||
+        !is_operation(move, "gegl:translate") || gegl_node_get_parent(move) != effect)
+        return;
+    double x = 0, y = 0;
+    gegl_node_get(move, "x", &x, "y", &y, NULL);
+    GeglNode *layer = gegl_node_get_producer(move, "input", NULL);
+    const GeglRectangle *area =
+        gegl_operation_source_get_bounding_box(gegl_node_get_gegl_operation(move), "input");
+    if (area && (x != 0 || y != 0 || !gegl_rectangle_equal(area, &input->area)))
+        *input = (Input){layer, *area, (int)x, (int)y, TRUE};
+}
+
 /* FALSE for no input, and for an endless one such as a plain colour, which passes through. */
-static gboolean get_input_area(GeglOperation *operation, GeglRectangle *area)
+static gboolean find_input(GeglOperation *operation, Input *input)
 {
     const GeglRectangle *box = gegl_operation_source_get_bounding_box(operation, "input");
-    if (!box || gegl_rectangle_is_empty(box) || MAX(box->width, box->height) > SD_MAX_SIDE)
+    if (!box || gegl_rectangle_is_empty(box))
         return FALSE;
-    *area = *box;
-    return TRUE;
+    *input = (Input){gegl_node_get_producer(operation->node, "input", NULL), *box};
+    look_past_selection(operation, input);
+    return MAX(input->area.width, input->area.height) <= SD_MAX_SIDE;
 }
 
 /* The noise and the model come from all of the input, so a change anywhere changes everything. */
@@ -57,9 +105,10 @@ static GeglRectangle get_invalidated_by_change(GeglOperation *operation,
                                                const GeglRectangle *changed)
 {
     g_atomic_int_set(&((SparseDenoise *)operation)->input_changed, TRUE);
+    const GeglRectangle *box = gegl_operation_source_get_bounding_box(operation, "input");
     GeglRectangle area = *changed;
-    get_input_area(operation, &area);
-    gegl_rectangle_bounding_box(&area, &area, changed);
+    if (box && MAX(box->width, box->height) <= SD_MAX_SIDE)
+        gegl_rectangle_bounding_box(&area, box, changed);
     return area;
 }
 
@@ -71,55 +120,64 @@ static GeglRectangle get_required_for_output(GeglOperation *operation,
     SparseDenoise *self = (SparseDenoise *)operation;
     if (g_atomic_int_compare_and_exchange(&self->input_changed, TRUE, FALSE))
         self->wants_input = TRUE;
-    GeglRectangle area;
-    if (!get_input_area(operation, &area))
+    Input input;
+    if (!find_input(operation, &input))
         return *wanted;
     if (!self->canvas ||
-        !gegl_rectangle_equal(&area, gegl_buffer_get_extent(sd_canvas_input(self->canvas))))
+        !gegl_rectangle_equal(&input.area, gegl_buffer_get_extent(sd_canvas_input(self->canvas))))
         self->wants_input = TRUE;
-    return self->wants_input ? area : (GeglRectangle){0};
+    return self->wants_input && !input.cut ? input.area : (GeglRectangle){0};
 }
 
 /* Zoomed out, the operations before this one may have drawn only a smaller level, which has other
  * noise. GEGL shrinks our result by itself. */
-static GeglBuffer *input_at_full_size(GeglOperation *operation, GeglBuffer *input,
-                                      const GeglRectangle *area, int level)
+static GeglBuffer *read_whole(GeglOperation *operation, const Input *input, GeglBuffer *given,
+                              int level)
 {
-    if (level == 0)
-        return g_object_ref(input);
-    GeglBuffer *full = gegl_buffer_new(area, gegl_buffer_get_format(input));
-    gegl_node_blit_buffer(gegl_operation_get_source_node(operation, "input"), full, area, 0,
-                          GEGL_ABYSS_NONE);
-    return full;
+    if (level == 0 && !input->cut)
+        return g_object_ref(given);
+    GeglBuffer *whole = gegl_buffer_new(&input->area, gegl_operation_get_format(operation, "input"));
+    gegl_node_blit_buffer(input->node, whole, &input->area, 0, GEGL_ABYSS_NONE);
+    return whole;
 }
 
-static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
+/* GIMP shows the user what is logged in GEGL's name. */
+static void complain(const GError *error)
+{
+    g_log("GEGL", G_LOG_LEVEL_MESSAGE, _("Sparse Denoise left the image as it was: %s"),
+          error->message);
+}
+
+/* A dialog shows a fault in the settings by itself, and goes through many while the user types. */
+static void renew_canvas(SparseDenoise *self, const Input *input, GeglBuffer *given, int level)
+{
+    GeglOperation *operation = GEGL_OPERATION(self);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(SdPreset) preset = sd_recipe_preset(&self->properties, &error);
+    if (error && !sd_recipe_is_shown(operation))
+        complain(error);
+    SdCanvas *old = self->canvas;
+    g_autoptr(GeglBuffer) source = self->wants_input ? read_whole(operation, input, given, level)
+                                                     : g_object_ref(sd_canvas_input(old));
+    self->canvas = sd_canvas_get(source, &input->area, preset);
+    g_clear_pointer(&old, sd_canvas_release);
+    self->wants_input = self->properties_changed = FALSE;
+}
+
+static gboolean process(GeglOperation *operation, GeglBuffer *given, GeglBuffer *output,
                         const GeglRectangle *wanted, int level)
 {
     SparseDenoise *self = (SparseDenoise *)operation;
-    GeglRectangle area;
-    if (!get_input_area(operation, &area)) {
-        gegl_buffer_copy(input, wanted, GEGL_ABYSS_NONE, output, wanted);
+    Input input;
+    if (!find_input(operation, &input)) {
+        gegl_buffer_copy(given, wanted, GEGL_ABYSS_NONE, output, wanted);
         return TRUE;
     }
-
+    if (self->wants_input || self->properties_changed)
+        renew_canvas(self, &input, given, level);
     g_autoptr(GError) error = NULL;
-    if (self->wants_input || self->properties_changed) {
-        g_autoptr(SdPreset) preset = sd_properties_preset(&self->properties, &error);
-        SdCanvas *old = self->canvas;
-        g_autoptr(GeglBuffer) source = self->wants_input
-                                           ? input_at_full_size(operation, input, &area, level)
-                                           : g_object_ref(sd_canvas_input(old));
-        self->canvas = sd_canvas_get(source, &area, preset);
-        g_clear_pointer(&old, sd_canvas_release);
-        self->wants_input = self->properties_changed = FALSE;
-    }
-    sd_canvas_draw(self->canvas, wanted, output, &error);
-
-    /* GIMP shows the user what is logged in GEGL's name. */
-    if (error)
-        g_log("GEGL", G_LOG_LEVEL_MESSAGE, _("Sparse Denoise left the image as it was: %s"),
-              error->message);
+    if (!sd_canvas_draw(self->canvas, wanted, input.x, input.y, output, &error))
+        complain(error);
     return TRUE;
 }
 
@@ -141,13 +199,15 @@ static void finalize(GObject *object)
         leave_canvas(self->canvas);
     if (g_atomic_int_dec_and_test(&operations))
         leave_canvas(NULL);
-    g_free(self->properties.preset_text);
+    g_clear_handle_id(&self->showing, g_source_remove);
+    sd_properties_clear(&self->properties);
     G_OBJECT_CLASS(sparse_denoise_parent_class)->finalize(object);
 }
 
 static void sparse_denoise_init(G_GNUC_UNUSED SparseDenoise *self)
 {
     g_atomic_int_inc(&operations);
+    sd_presets_refresh();
 }
 
 static void sparse_denoise_class_init(SparseDenoiseClass *filter_class)

@@ -4,50 +4,15 @@
 #include "dialogs/dialogs.h"
 #include "gimp-host.h"
 #include "job.h"
+#include "listing.h"
+#include "memory.h"
 #include "procedures.h"
 
 #include <glib/gi18n-lib.h>
 
-static char *fold_case(const char *file_name)
-{
-    g_autofree char *text = g_filename_display_name(file_name);
-    return g_utf8_casefold(text, -1);
-}
-
-static int compare_paths(gconstpointer first, gconstpointer second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
-GStrv files_matching(const char *pattern, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(pattern);
-    g_autofree char *last_part = g_path_get_basename(pattern);
-    g_autofree char *wanted = fold_case(last_part);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
-    if (!listing)
-        return NULL;
-
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(listing));) {
-        g_autofree char *folded = fold_case(name);
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if ((*name != '.' || *wanted == '.') && g_pattern_match_simple(wanted, folded) &&
-            !g_file_test(path, G_FILE_TEST_IS_DIR))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    if (paths->len == 0) {
-        g_autofree char *shown = g_filename_display_name(pattern);
-        g_set_error(error, SD_ERROR, SD_ERROR_INVALID, _("No file matches “%s”."), shown);
-        return NULL;
-    }
-    g_ptr_array_sort(paths, compare_paths);
-    g_ptr_array_add(paths, NULL);
-    return (GStrv)g_ptr_array_free(g_steal_pointer(&paths), FALSE);
-}
-
 typedef struct {
     const Recipe *recipe;
+    int quality;
     const Format *format; /* NULL for each input's own */
     const SdJob *job;
     void (*report)(const char *message, gpointer data);
@@ -83,32 +48,31 @@ static GBytes *convert(const char *input, G_GNUC_UNUSED const char *output, int 
     g_autoptr(Picture) picture = picture_read(input, &gimp_host, FALSE, error);
     const SdJob job = {series->job->threads, series->job->cancellable, show_progress, series};
     return picture ? picture_denoise(picture, series->recipe->preset, &job,
-                                     series->format ? series->format : picture->format, 0, remark,
+                                     series->format ? series->format : picture->format, series->quality, remark,
                                      error)
                    : NULL;
 }
 
-gboolean files_denoise(const char *pattern, const char *folder, const char *suffix,
-                       const Recipe *recipe, void (*report)(const char *message, gpointer data),
-                       const SdJob *job, GError **error)
+gboolean files_denoise(const FolderRun *run, const Recipe *recipe,
+                       void (*report)(const char *message, gpointer data), const SdJob *job,
+                       GError **error)
 {
-    if (!*folder) {
+    if (!*run->folder) {
         g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
                             _("No folder is named for the results."));
         return FALSE;
     }
-    const Format *format = *suffix ? format_of_suffix(suffix, &gimp_host, error) : NULL;
-    if (*suffix && !format)
+    const Format *format = *run->suffix ? format_of_suffix(run->suffix, &gimp_host, error) : NULL;
+    g_auto(Listing) inputs = {0};
+    if ((*run->suffix && !format) ||
+        !listing_find(&inputs, run->pattern, run->subfolders, run->folder, 0, error))
         return FALSE;
-    g_auto(GStrv) inputs = files_matching(pattern, error);
-    if (!inputs)
-        return FALSE;
-    Series series = {recipe, format, job, report, .count = (int)g_strv_length(inputs)};
-    const SdBatch batch = {.convert = convert,
-                           .report = pass_report,
-                           .data = &series,
-                           .suffix = format ? suffix : NULL};
-    return sd_batch_folder(&batch, (const char *const *)inputs, folder, error);
+    Series series = {recipe, run->quality, format, job, report, .count = (int)inputs.paths->len};
+    g_autofree char *root = g_path_get_dirname(run->pattern);
+    const SdBatch batch = {convert, pass_report, &series, run->replace, format ? run->suffix : NULL,
+                           root};
+    g_ptr_array_add(inputs.paths, NULL);
+    return sd_batch_folder(&batch, (const char *const *)inputs.paths->pdata, run->folder, error);
 }
 
 enum {
@@ -116,6 +80,10 @@ enum {
     FOLDER,
     PRESET,
     FORMAT,
+    QUALITY,
+    OVERRIDES,
+    SUBFOLDERS,
+    REPLACE,
 };
 
 static void report_in_gimp(const char *message, G_GNUC_UNUSED gpointer data)
@@ -123,25 +91,52 @@ static void report_in_gimp(const char *message, G_GNUC_UNUSED gpointer data)
     gimp_message(message);
 }
 
-static gboolean run(Call *call, GError **error)
+/* It starts from the settings last used here or in the main dialog. Replacing is asked for anew. */
+static gboolean ask(Call *call, GError **error)
 {
     g_auto(Recipe) recipe = {0};
-    if (!call->text[FORMAT])
-        call_set_text(call, FORMAT, "");
-    if (call->interactive) {
-        if (!recipe_recall(&recipe, call->text[PRESET], "", SD_DEFAULT_PRESET, error))
-            return FALSE;
-        if (!files_dialog_run(&call->text[PATTERN], &call->text[FOLDER], &call->text[FORMAT],
-                              &recipe))
-            return call_cancelled(error);
-        call_set_text(call, PRESET, recipe.name);
-        return TRUE;
-    }
-    if (!recipe_load(&recipe, call->text[PRESET], "", error))
+    if (!memory_recall_recipe(&recipe, error))
         return FALSE;
+    FolderRun run = {call->text[PATTERN], call->text[FOLDER], call->text[FORMAT],
+                     (int)call->number[QUALITY], call->number[SUBFOLDERS] != 0};
+    const gboolean used = files_dialog_run(&run, &recipe);
+    call->text[PATTERN] = run.pattern;
+    call->text[FOLDER] = run.folder;
+    call->text[FORMAT] = run.suffix;
+    if (!used)
+        return call_cancelled(error);
+    g_autofree char *overrides = recipe_overrides(&recipe);
+    memory_keep_recipe(&recipe);
+    call_set_text(call, PRESET, recipe.name);
+    call_set_text(call, OVERRIDES, overrides);
+    call->number[QUALITY] = run.quality;
+    call->number[SUBFOLDERS] = run.subfolders;
+    call->number[REPLACE] = FALSE;
+    return TRUE;
+}
+
+static gboolean run_files(Call *call, GError **error)
+{
+    for (int i = FORMAT; i <= OVERRIDES; i++)
+        if (!call->text[i])
+            call_set_text(call, i, ""); /* the short form has none of these */
+    if (call->interactive)
+        return ask(call, error);
+
+    const double quality = call->number[QUALITY];
+    if (!(quality >= 0 && quality <= 100)) {
+        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
+                            _("“quality” must be from 1 to 100, or 0 to leave it to the format."));
+        return FALSE;
+    }
+    g_auto(Recipe) recipe = {0};
+    if (!recipe_load(&recipe, call->text[PRESET], call->text[OVERRIDES], error))
+        return FALSE;
+    const FolderRun run = {call->text[PATTERN],  call->text[FOLDER],
+                           call->text[FORMAT],   (int)ceil(quality),
+                           call->number[SUBFOLDERS] != 0, call->number[REPLACE] != 0};
     const SdJob job = job_in_gimp(_("Sparse Denoise Files"));
-    return files_denoise(call->text[PATTERN], call->text[FOLDER], call->text[FORMAT], &recipe,
-                         report_in_gimp, &job, error);
+    return files_denoise(&run, &recipe, report_in_gimp, &job, error);
 }
 
 #define BLURB N_("Denoise a folder of photos into another folder")
@@ -161,16 +156,25 @@ const Procedure files_procedure = {
     .blurb = BLURB,
     .help = "Results keep their inputs' names and formats. " HELP,
     .arguments = {ARGUMENTS},
-    .run = run,
+    .run = run_files,
 };
 
 const Procedure files_as_procedure = {
     .name = "plug-in-sparse-denoise-files-as",
-    .label = N_("Sparse Denoise _Files…"),
+    .label = N_("Sparse Denoising of _Files…"),
     .blurb = BLURB,
     .help = "Results keep their inputs' names, with the extension of the given format. " HELP,
-    .arguments = {ARGUMENTS, [FORMAT] = {"format", ARGUMENT_TEXT,
-                                         "An extension such as tif, or empty for each input's own",
-                                         .text = ""}},
-    .run = run,
+    .arguments =
+        {
+            ARGUMENTS,
+            [FORMAT] = {"format", ARGUMENT_TEXT,
+                        "An extension such as tif, or empty for each input's own", .text = ""},
+            [QUALITY] = {"quality", ARGUMENT_NUMBER,
+                         "From 1 to 100 for JPEG, WebP, AVIF and HEIC; 0 leaves it to the format"},
+            [OVERRIDES] = {"overrides", ARGUMENT_TEXT,
+                           "Other settings, such as \"effort=best detail=0.3\"", .text = ""},
+            [SUBFOLDERS] = {"subfolders", ARGUMENT_SWITCH, "Also take the files in subfolders"},
+            [REPLACE] = {"replace", ARGUMENT_SWITCH, "Replace existing results, but never an input"},
+        },
+    .run = run_files,
 };

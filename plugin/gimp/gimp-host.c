@@ -207,7 +207,7 @@ static void fill(Image image, const Raster *raster)
                     raster->samples, GEGL_AUTO_ROWSTRIDE);
 }
 
-static GBytes *write_picture(Picture *picture, const Format *format, G_GNUC_UNUSED int quality,
+static GBytes *write_picture(Picture *picture, const Format *format, int quality,
                              GError **error)
 {
     if (picture->raster.type->kind == SD_SAMPLE_SIGNED) {
@@ -223,7 +223,7 @@ static GBytes *write_picture(Picture *picture, const Format *format, G_GNUC_UNUS
     Image image = reuse ? *(Image *)picture->state : new_image(picture);
     fill(image, &picture->raster);
     const gboolean done =
-        host_export(image, scratch->path, format) ||
+        host_export(image, scratch->path, format, quality) ||
         refuse(error, _("GIMP cannot write %s (%s)"), format->name, host_last_error());
     if (!reuse)
         gimp_image_delete(image);

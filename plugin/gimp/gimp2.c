@@ -172,13 +172,13 @@ Image host_load(const char *path)
                        __VA_ARGS__)
 
 /* The procedure browser names the arguments. */
-gboolean host_export(Image image, const char *path, const Format *format)
+gboolean host_export(Image image, const char *path, const Format *format, int quality)
 {
     int count = 0;
     const Drawable layer = host_top_layer(image, &count);
     GimpParam *values;
     if (format == &webp_format)
-        values = EXPORT("file-webp-save", path, INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
+        values = EXPORT("file-webp-save", path, INT(0), INT(quality == 0), REAL(quality ? quality : 90), REAL(100), INT(FALSE),
                         INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE), INT(FALSE), INT(0),
                         INT(FALSE), GIMP_PDB_END);
     else

@@ -116,7 +116,9 @@ static GimpProcedure *create_procedure(GimpPlugIn *plug_in, const char *name)
                                               TRUE, G_PARAM_READWRITE);
     if (procedure->label) {
         gimp_procedure_set_menu_label(registered, _(procedure->label));
-        gimp_procedure_add_menu_path(registered, MENU_PATH);
+        /* GIMP sorts by path. A section that sorts last puts these beside the layer effect, which
+         * it adds after all plug-ins. */
+        gimp_procedure_add_menu_path(registered, MENU_PATH "/[zz-sparse-denoise]");
     }
     gimp_procedure_set_documentation(registered, _(procedure->blurb), procedure->help, name);
     gimp_procedure_set_attribution(registered, AUTHORS, COPYRIGHT, YEAR);
@@ -182,7 +184,7 @@ Image host_load(const char *path)
     return gimp_file_load(GIMP_RUN_NONINTERACTIVE, file);
 }
 
-gboolean host_export(Image image, const char *path, const Format *format)
+gboolean host_export(Image image, const char *path, const Format *format, int quality)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);
     const char *name = format == &webp_format                    ? "file-webp-export"
@@ -200,7 +202,7 @@ gboolean host_export(Image image, const char *path, const Format *format)
     g_autoptr(GimpProcedureConfig) config = gimp_procedure_create_config(exporter);
     g_object_set(config, "run-mode", GIMP_RUN_NONINTERACTIVE, "image", image, "file", file, NULL);
     if (format == &webp_format)
-        g_object_set(config, "lossless", TRUE, "include-color-profile", profile != NULL,
+        g_object_set(config, "lossless", quality == 0, "quality", quality ? (double)quality : 90, "include-color-profile", profile != NULL,
                      "include-thumbnail", FALSE, NULL);
     else if (format == &jxl_format)
         g_object_set(config, "lossless", TRUE, "save-bit-depth",

@@ -43,7 +43,8 @@ gboolean host_has_channels_or_paths(Image image);
 
 /* On failure these two leave the cause in host_last_error(). */
 Image host_load(const char *path);
-gboolean host_export(Image image, const char *path, const Format *format);
+/* A quality above 0 makes a WebP lossy. */
+gboolean host_export(Image image, const char *path, const Format *format, int quality);
 const char *host_last_error(void);
 
 /* For a handler of DRAW_SIGNAL, given its second argument. The caller destroys the context. */

@@ -12,6 +12,7 @@ executable(
   'gimp-host.c',
   'job.c',
   'learn.c',
+  'listing.c',
   'memory.c',
   'procedures.c',
   'recipe.c',

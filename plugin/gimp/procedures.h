@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *label, *blurb; /* untranslated; with no label it is in no menu */
+    const char *label, *blurb; /* untranslated; menus sort by the label, and omit one with none */
     const char *help;
     gboolean takes_drawables;
     gboolean asks_on_repeat;               /* repeating it unasked would replace what it saved */

@@ -93,3 +93,8 @@ const SdSampleType *sd_sample_type_of(SdSampleKind kind, int bytes)
         type++;
     return *type;
 }
+
+float sd_sample_step(const SdSampleType *type)
+{
+    return type == sd_sample_type("u8") ? 1.0f / 255 : 0;
+}

@@ -24,3 +24,5 @@ typedef struct {
 /* GIMP's six precisions, and the signed integers of scientific files. NULL for any other. */
 const SdSampleType *sd_sample_type(const char *name);
 const SdSampleType *sd_sample_type_of(SdSampleKind kind, int bytes);
+/* The core's SdImage.step for a result that is stored in these samples. */
+float sd_sample_step(const SdSampleType *type);

@@ -51,3 +51,15 @@ def run_plug_in(image, preset, overrides):
     config.set_property("overrides", overrides)
     assert procedure.run(config).index(0) == Gimp.PDBStatusType.SUCCESS
     return image
+
+
+def select(image, *box):
+    image.select_rectangle(Gimp.ChannelOps.REPLACE, *box)
+    return image
+
+
+def canvas(image):
+    """A new image of what this one's canvas shows."""
+    copy = Gimp.Image.new(image.get_width(), image.get_height(), image.get_base_type())
+    copy.insert_layer(Gimp.Layer.new_from_visible(image, copy, "canvas"), None, 0)
+    return copy

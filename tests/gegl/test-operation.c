@@ -33,10 +33,10 @@ static void paint_noise(GeglBuffer *buffer, const GeglRectangle *rect, int amoun
     gegl_buffer_set(buffer, rect, 0, FORMAT, pixels, GEGL_AUTO_ROWSTRIDE);
 }
 
-static void choose_preset(GeglNode *node, const char *name)
+static void choose(GeglNode *node, const char *property, const char *word)
 {
-    GEnumClass *presets = G_PARAM_SPEC_ENUM(gegl_node_find_property(node, "preset"))->enum_class;
-    gegl_node_set(node, "preset", g_enum_get_value_by_nick(presets, name)->value, NULL);
+    GEnumClass *choices = G_PARAM_SPEC_ENUM(gegl_node_find_property(node, property))->enum_class;
+    gegl_node_set(node, property, g_enum_get_value_by_nick(choices, word)->value, NULL);
 }
 
 static void set_up(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
@@ -49,7 +49,7 @@ static void set_up(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
     gegl_node_link(gegl_node_new_child(fixture->graph, "operation", "gegl:buffer-source", "buffer",
                                        fixture->input, NULL),
                    fixture->denoise);
-    choose_preset(fixture->denoise, "fast");
+    choose(fixture->denoise, "preset", "fast");
 }
 
 static void tear_down(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
@@ -122,7 +122,8 @@ static void test_advanced_settings(Fixture *fixture, G_GNUC_UNUSED gconstpointer
     g_autoptr(GString) overrides = g_string_new(NULL);
     for (const SdSetting *setting = sd_settings_list(); setting->key; setting++) {
         g_autofree char *fallback = sd_setting_format(setting, setting->fallback);
-        if (!(setting->flags & (SD_SETTING_BASIC | SD_SETTING_EFFORT)))
+        if (!(setting->flags & (SD_SETTING_BASIC | SD_SETTING_EFFORT)) &&
+            setting->type != SD_SETTING_BOX)
             g_string_append_printf(overrides, "%s=%s ", setting->key, fallback);
     }
     assert_gives(fixture, "fast", g_string_append(overrides, "sigma=4 learn-iterations=2")->str);
@@ -133,13 +134,122 @@ static void test_preset_text(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
     g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
     preset->settings.colour = 0.5;
     g_autofree char *text = sd_preset_to_text(preset);
-    choose_preset(fixture->denoise, "text");
+    choose(fixture->denoise, "preset", "text");
     gegl_node_set(fixture->denoise, "preset-text", text, "colour", 0.5, NULL);
     assert_gives(fixture, "fast", "colour=0.25");
 
     gegl_node_set(fixture->denoise, "preset-text", "no preset", NULL);
     assert_gives(fixture, "fast", "strength=0");
     g_assert_cmpint(fixture->complaints, ==, 1);
+}
+
+static void test_a_script_adjusts_the_preset(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    choose(fixture->denoise, "preset", "film-scan");
+    choose(fixture->denoise, "effort", "fast");
+    gegl_node_set(fixture->denoise, "grain", -0.25, "shadows", 0.5, "noise-from", "40,0,30,90",
+                  NULL);
+    assert_gives(fixture, "film-scan", "effort=fast grain=0.25 shadows=0.5 noise-from=40,0,30,90");
+}
+
+static void ignore_change(void)
+{
+}
+
+static void run_idle_work(void)
+{
+    while (g_main_context_iteration(NULL, FALSE))
+        ;
+}
+
+/* As GIMP's dialog does. */
+static void watch(const Fixture *fixture)
+{
+    g_signal_connect(fixture->denoise, "notify::values-of", ignore_change, NULL);
+    run_idle_work();
+}
+
+static double shown(const Fixture *fixture, const char *property)
+{
+    double value = 0;
+    run_idle_work();
+    gegl_node_get(fixture->denoise, property, &value, NULL);
+    return value;
+}
+
+static void test_a_dialog_shows_real_values(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    choose(fixture->denoise, "preset", "film-scan");
+    choose(fixture->denoise, "effort", "fast");
+    gegl_node_set(fixture->denoise, "grain", 0.25, NULL);
+    watch(fixture);
+    g_assert_cmpfloat(shown(fixture, "grain"), ==, 0.75);
+    assert_gives(fixture, "film-scan", "effort=fast grain=0.75");
+
+    gegl_node_set(fixture->denoise, "grain", 0.0, "customise", TRUE, NULL);
+    g_assert_cmpfloat(shown(fixture, "grain"), ==, 0);
+    assert_gives(fixture, "film-scan", "effort=fast grain=0");
+
+    choose(fixture->denoise, "preset", "colour-only");
+    assert_gives(fixture, "colour-only", "effort=fast");
+    g_assert_cmpfloat(shown(fixture, "luminance"), ==, 0);
+    gegl_node_set(fixture->denoise, "luminance", 0.5, NULL);
+    assert_gives(fixture, "colour-only", "effort=fast luminance=0.5");
+
+    gegl_node_set(fixture->denoise, "noise-from", "10,1", NULL);
+    assert_gives(fixture, "fast", "strength=0");
+    run_idle_work();
+    g_autofree char *problem = NULL;
+    gegl_node_get(fixture->denoise, "problem", &problem, NULL);
+    g_assert_nonnull(strstr(problem, "10,1"));
+    g_assert_cmpint(fixture->complaints, ==, 0);
+}
+
+static void test_saved_preset(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    g_autoptr(SdBridge) bridge = sd_bridge_new(fixture->input, NULL);
+    preset->noise = sd_measure(&bridge->image, &(SdJob){0}, NULL);
+    preset->settings.grain = 0.5;
+    g_assert_true(sd_preset_save(preset, "My series", NULL));
+    g_object_unref(gegl_node_new_child(NULL, "operation", "sparse:denoise", NULL));
+
+    choose(fixture->denoise, "preset", "saved:My series");
+    assert_gives(fixture, "My series", "");
+    gegl_node_set(fixture->denoise, "luminance", 0.5, NULL);
+    assert_gives(fixture, "My series", "luminance=0.5");
+    g_assert_cmpint(fixture->analyses, ==, 1);
+
+    /* What an XCF would store needs nothing of the user's. */
+    int number = -1;
+    g_autofree char *text = NULL;
+    gegl_node_get(fixture->denoise, "preset", &number, "preset-text", &text, NULL);
+    g_assert_cmpint(number, ==, 0);
+    g_assert_nonnull(strstr(text, "[Noise]"));
+}
+
+/* The graph in which GIMP puts an effect, for a selection at 300,20 of 500 × 60 pixels. */
+static void test_selection(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+    static guint8 expected[500 * 60 * 3], got[sizeof expected];
+    gegl_node_blit(fixture->denoise, 1, GEGL_RECTANGLE(300, 20, 500, 60), FORMAT, expected,
+                   GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+    g_object_set_data(G_OBJECT(fixture->graph), "gimp-gegl-node-underlying-operation",
+                      fixture->denoise);
+    gegl_node_link_many(gegl_node_get_producer(fixture->denoise, "input", NULL),
+                        gegl_node_new_child(fixture->graph, "operation", "gegl:translate", "x",
+                                            -300.0, "y", -20.0, NULL),
+                        gegl_node_new_child(fixture->graph, "operation", "gegl:crop", "width",
+                                            500.0, "height", 60.0, NULL),
+                        fixture->denoise, NULL);
+    gegl_node_blit(fixture->denoise, 1, GEGL_RECTANGLE(0, 0, 500, 60), FORMAT, got,
+                   GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+    g_assert_cmpmem(got, sizeof got, expected, sizeof expected);
+
+    paint_noise(fixture->input, GEGL_RECTANGLE(0, 5, 200, 100), 60);
+    gegl_node_blit(fixture->denoise, 1, GEGL_RECTANGLE(0, 0, 500, 60), FORMAT, got,
+                   GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+    g_assert_cmpint(fixture->analyses, ==, 2);
 }
 
 /* Zoomed out, GEGL renders a smaller level of each operation, and nothing at full size. */
@@ -178,13 +288,17 @@ int main(int argc, char **argv)
 {
     gegl_init(NULL, NULL);
     g_object_set(gegl_config(), "application-license", "GPL3", NULL);
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
 #define ADD(name, test) g_test_add("/operation/" name, Fixture, NULL, set_up, test, tear_down)
     ADD("work-is-done-once", test_work_is_done_once);
     ADD("changed-input", test_changed_input);
     ADD("duplicate", test_duplicate);
     ADD("advanced-settings", test_advanced_settings);
     ADD("preset-text", test_preset_text);
+    ADD("script-adjusts-the-preset", test_a_script_adjusts_the_preset);
+    ADD("dialog-shows-real-values", test_a_dialog_shows_real_values);
+    ADD("saved-preset", test_saved_preset);
+    ADD("selection", test_selection);
     ADD("mipmap", test_mipmap);
     ADD("endless-input", test_endless_input);
     return g_test_run();

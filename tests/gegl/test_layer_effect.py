@@ -57,9 +57,14 @@ def exported(gimp3, photo, tmp_path_factory):
     """Gives the path of each PNG. The XCF files are reopened by a second GIMP."""
     folder = tmp_path_factory.mktemp("effect")
 
+    saved = folder / "config/sparse-denoise/presets/My own.preset"
+    saved.parent.mkdir(parents=True)
+    saved.write_text(OWN_PRESET)
+
     def in_gimp(script):
         start = f"import os\nos.chdir({str(folder)!r})\nphoto = {str(photo)!r}\n"
-        result = gimp3.batch((HERE / "effect.py").read_text() + start + script, python=True)
+        env = {"XDG_CONFIG_HOME": str(folder / "config")}
+        result = gimp3.batch((HERE / "effect.py").read_text() + start + script, python=True, env=env)
         assert "XCF Warning" not in result.stdout
 
     in_gimp(f"""
@@ -68,14 +73,20 @@ for name, image in {{
     "linear": add_effect(load(photo, "FLOAT_LINEAR"), {{"customise": True, "sigma": 9.3}}),
     "stacked": add_effect(add_effect(load(photo), {{}}, "gegl:invert-gamma"), {{"preset": "fast"}}),
     "own": add_effect(load(photo), {{"preset": "text", "preset-text": {OWN_PRESET!r}}}),
+    "saved": add_effect(load(photo), {{"preset": "saved:My own"}}),
 }}.items():
     save(image, name + ".xcf")
     save(image, name + ".png")
 save(merge_effects(add_effect(load(photo), {FIXTURE_EFFECT})), "merged.png")
 save(run_plug_in(load(photo), "fast", "luminance=0.7 grain=0.1"), "plug-in.png")
+part = add_effect(select(load(photo), 70, 20, 50, 60), {FIXTURE_EFFECT})
+save(canvas(part), "part-canvas.png")
+save(part, "part.png")
+save(run_plug_in(select(load(photo), 70, 20, 50, 60), "fast", "luminance=0.7 grain=0.1"), "ok.png")
 """)
+    saved.unlink()
     in_gimp(f"""
-for name in "plain", "linear", "stacked", "own":
+for name in "plain", "linear", "stacked", "own", "saved":
     save(load(name + ".xcf"), name + "-reopened.png")
 save(edit_effect(load("plain.xcf"), "strength", 0.0), "edited.png")
 save(load({str(FIXTURE)!r}), "fixture.png")
@@ -107,6 +118,15 @@ def test_pasted_preset_agrees_with_its_file(exported, run, command, photo, tmp_p
     (tmp_path / "own.preset").write_text(OWN_PRESET)
     run([command, "--preset", tmp_path / "own.preset", photo, tmp_path / "own.png"])
     assert difference(exported("own-reopened"), tmp_path / "own.png") <= 1
+
+
+def test_a_saved_preset_goes_with_the_file(exported):
+    assert difference(exported("saved-reopened"), exported("own")) == 0
+
+
+def test_with_a_selection_the_canvas_equals_the_export(exported):
+    assert difference(exported("part-canvas"), exported("part")) == 0
+    assert difference(exported("part"), exported("ok")) == 0
 
 
 def test_first_format_still_opens(exported):

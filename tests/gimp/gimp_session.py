@@ -171,8 +171,14 @@ class Session:
             f"{int(suggest)} {int(draw)})"
         )
 
-    def files_script(self, pattern, folder, preset="fast", mode="NONINTERACTIVE", suffix=""):
+    def files_script(self, pattern, folder, preset="fast", mode="NONINTERACTIVE", **options):
+        """With any option, the long form."""
         texts = " ".join(map(self.quote, (pattern, folder, preset)))
-        if suffix:
-            return f"(plug-in-sparse-denoise-files-as RUN-{mode} {texts} {self.quote(suffix)})"
-        return f"(plug-in-sparse-denoise-files RUN-{mode} {texts})"
+        if not any(options.values()):
+            return f"(plug-in-sparse-denoise-files RUN-{mode} {texts})"
+        usual = {"suffix": "", "quality": 0, "overrides": "", "subfolders": 0, "replace": 0}
+        rest = " ".join(
+            self.quote(value) if isinstance(value, str) else str(int(value))
+            for value in (usual | options).values()
+        )
+        return f"(plug-in-sparse-denoise-files-as RUN-{mode} {texts} {rest})"

@@ -176,18 +176,44 @@ def test_a_preset_is_exported_and_imported(gui, desktop, photo, run, command, tm
     assert np.array_equal(gui.result(photo, preset="shared"), expected)
 
 
-def test_the_files_dialog_denoises_a_folder(gui, desktop, photo, tmp_path):
-    shutil.copy(photo, tmp_path)
-    result = tmp_path / "clean" / photo.with_suffix(".tif").name
+def test_the_files_dialog_takes_the_main_one_s_settings(gui, desktop, photo, tmp_path):
+    image, layer = gui.open(photo)
+    dialog, finish = open_denoise(gui, desktop, image, layer)
+    dialog.fill("g", "0.4")
+    accept(gui, dialog, finish, layer)
+
+    (tmp_path / "day").mkdir()
+    shutil.copy(photo, tmp_path / "day")
+    (tmp_path / "noisy.xmp").write_text("sidecar")
+    result = tmp_path / "clean/day/noisy.tif"
+    result.parent.mkdir(parents=True)
+    result.write_text("earlier")
     finish = gui.send(gui.files_script("", "", "balanced", mode="INTERACTIVE"))
     dialog = desktop.window(FILES)
-    for mnemonic, text in ("h", tmp_path), ("n", "*.png"), ("r", result.parent), ("f", "tif"):
+    for mnemonic, text in ("o", tmp_path), ("r", tmp_path / "clean"), ("t", "0.5"):
         dialog.fill(mnemonic, text)
-    dialog.press("alt+p", "Home", "alt+d")
-    wait_for(result.exists, "the result")
+    dialog.press("alt+s", "alt+x", "alt+v", "Home", "Down", "Down", "Down", "alt+d")
+    wait_for(lambda: result.read_bytes() != b"earlier", "the result")
     dialog.press_until_gone("alt+c", FILES)
     finish()
-    assert np.array_equal(Image.open(result), gui.result(photo))
+    assert np.array_equal(Image.open(result), gui.result(photo, overrides="grain=0.4 detail=0.5"))
+
+
+def test_help_opens_the_installed_manual(gui, desktop, photo, private_home, source_dir, tmp_path):
+    opened = tmp_path / "opened.html"
+    programs = private_home / "data/applications"
+    programs.mkdir()
+    (programs / "browser.desktop").write_text(
+        f"[Desktop Entry]\nType=Application\nName=Browser\nExec=ln -sf %f {opened}\n"
+    )
+    (programs / "mimeapps.list").write_text("[Default Applications]\ntext/html=browser.desktop\n")
+    dialog, finish = open_denoise(gui, desktop, *gui.open(photo))
+    dialog.press("alt+h")
+    wait_for(opened.exists, "the browser")
+    cancel(dialog, finish)
+    assert '<a href="presets.html' in opened.read_text("utf-8")
+    installed = {page.stem for page in opened.resolve().parent.glob("*.html")}
+    assert installed == {page.stem for page in source_dir.glob("docs/*.md")}
 
 
 def test_the_dialog_speaks_german(gimp, desktop, photo, tmp_path, build_dir):

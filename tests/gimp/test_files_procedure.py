@@ -40,11 +40,11 @@ def test_keeps_depth(session, noisy, shoot, clean, name):
 def test_goes_on_past_bad_files_reports_each_and_fails(session, photo, noisy, shoot, clean):
     picture = Image.fromarray(noisy)
     (shoot / "a-broken.png").write_bytes(b"no picture")
-    picture.save(shoot / "b-film.gif", save_all=True, append_images=[picture.rotate(180)])
+    picture.save(shoot / "b-film.png", save_all=True, append_images=[picture.rotate(180)])
     picture.convert("CMYK").save(shoot / "c-cmyk.jpg")
     picture.convert("CMYK").save(shoot / "c-cmyk.tif")
     picture.save(shoot / "d-pages.tif", save_all=True, append_images=[picture])
-    (shoot / "e-notes.txt").write_text("notes")
+    (shoot / "e-notes.jpg").write_text("notes")
     bad = names(shoot)
     shutil.copy(photo, shoot / "f-good.png")
     images = session("(listed (gimp-get-images))")
@@ -67,10 +67,50 @@ def test_a_run_resumes(session, photo, denoised, shoot, clean):
     assert f"Skipped: {clean}/done.png" in session.said()
 
 
+def test_a_wildcard_takes_pictures_and_passes_over_the_rest(session, noisy, shoot, clean):
+    pictures = ["a.JPEG", "b.png", "c.tiff", "d.bmp"]
+    for name in pictures:
+        Image.fromarray(noisy).save(shoot / name)
+    for name in "a.JPEG.xmp", "a.CR2", "b.nef", "b.pp3", "Thumbs.db", "notes":
+        (shoot / name).write_bytes(b"II*\0 no picture")
+    session(session.files_script(shoot / "*", clean))
+    assert names(clean) == pictures
+    with pytest.raises(ScriptError, match="1 of 1 file failed"):
+        session(session.files_script(shoot / "*.cr2", clean))
+
+
+def test_subfolders_are_mirrored_and_results_are_not_taken_again(session, photo, shoot):
+    for name in "a.png", "day 2/a.png", "day 2/late/b.png", ".cache/c.png":
+        (shoot / name).parent.mkdir(exist_ok=True)
+        shutil.copy(photo, shoot / name)
+    (shoot / "day 2/loop").symlink_to(shoot)
+    clean = shoot / "clean"
+    session(session.files_script(shoot / "*", clean, subfolders=True))
+    session(
+        session.files_script(
+            shoot / "*", clean, subfolders=True, replace=True, overrides="grain=0.5"
+        )
+    )
+    results = sorted(str(path.relative_to(clean)) for path in clean.rglob("*.png"))
+    assert results == ["a.png", "day 2/a.png", "day 2/late/b.png"]
+    expected = session.result(photo, overrides="grain=0.5")
+    assert all(np.array_equal(Image.open(clean / name), expected) for name in results)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "webp"])
+def test_a_lower_quality_gives_a_smaller_file(session, photo, tmp_path, suffix):
+    for quality in 30, 90:
+        session(session.files_script(photo, tmp_path / str(quality), suffix=suffix, quality=quality))
+    low, high = ((tmp_path / name / f"noisy.{suffix}").stat().st_size for name in ("30", "90"))
+    assert low < 0.7 * high
+    with pytest.raises(ScriptError, match="quality"):
+        session(session.files_script(photo, tmp_path, suffix=suffix, quality=101))
+
+
 def test_an_input_is_never_overwritten(session, photo, shoot):
     shutil.copy(photo, shoot)
     with pytest.raises(ScriptError, match="1 of 1 file failed"):
-        session(session.files_script(shoot / "*", shoot))
+        session(session.files_script(shoot / "*", shoot, replace=True))
     assert (shoot / photo.name).read_bytes() == photo.read_bytes()
 
 

@@ -185,22 +185,6 @@ static void number_changed(GtkSpinButton *spin, const Control *control)
     put(control, gtk_spin_button_get_value(spin));
 }
 
-static gboolean write_auto(GtkSpinButton *spin)
-{
-    const gboolean automatic = gtk_spin_button_get_value(spin) == 0;
-    if (automatic)
-        gtk_entry_set_text(GTK_ENTRY(spin), _("Auto"));
-    return automatic;
-}
-
-static int read_auto(GtkEntry *entry, double *value)
-{
-    g_autofree char *typed = g_utf8_casefold(gtk_entry_get_text(entry), -1);
-    g_autofree char *word = g_utf8_casefold(_("Auto"), -1);
-    *value = 0;
-    return g_str_equal(typed, word);
-}
-
 /* Enough decimals to show the lowest value, and to cross the range in a few hundred steps. */
 static int decimals_for(const SdSetting *setting)
 {
@@ -218,15 +202,7 @@ static void add_number(Control *control, GtkWidget *column, GtkSizeGroup *labels
     const double step = decimals == 0 ? 1 : 5 * pow(10, -decimals);
     GtkAdjustment *value = GTK_ADJUSTMENT(gtk_adjustment_new(setting->fallback, setting->lowest,
                                                              setting->highest, step, 5 * step, 0));
-    control->widget = ignore_wheel(gimp_spin_button_new(value, step, decimals));
-    gtk_entry_set_width_chars(GTK_ENTRY(control->widget), 5);
-    if (setting->flags & SD_SETTING_ZERO_IS_AUTO) {
-        gtk_spin_button_set_update_policy(GTK_SPIN_BUTTON(control->widget), GTK_UPDATE_IF_VALID);
-        g_signal_connect(control->widget, "output", G_CALLBACK(write_auto), NULL);
-        g_signal_connect(control->widget, "input", G_CALLBACK(read_auto), NULL);
-    } else {
-        gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(control->widget), TRUE);
-    }
+    control->widget = spin_new(value, decimals, setting->flags & SD_SETTING_ZERO_IS_AUTO);
     control->row = add_row(column, labels, _(setting->label), _(setting->help), control->widget);
     if (setting->flags & SD_SETTING_BASIC) {
         GtkWidget *slider = pack_growing(

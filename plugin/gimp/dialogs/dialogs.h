@@ -2,6 +2,7 @@
  * returns FALSE if the user backed out. */
 #pragma once
 
+#include "files.h"
 #include "learn.h"
 #include "recipe.h"
 #include "source.h"
@@ -13,4 +14,5 @@ gboolean denoise_dialog_run(Source *source, Recipe *recipe, SdAnalysis **analysi
  * saved in order to denoise with it now. */
 gboolean learn_dialog_run(const Drawable *drawables, int count, LearnFrom *from, Recipe *recipe,
                           char **to_use);
-gboolean files_dialog_run(char **pattern, char **folder, char **format, Recipe *recipe);
+/* The run's texts are allocated, and are freed as they are replaced. */
+gboolean files_dialog_run(FolderRun *run, Recipe *recipe);

@@ -1,14 +1,31 @@
-/* Sparse Denoise Files…: a folder run, with its progress and a line for each file left out. */
-#include "chooser.h"
+/* Sparse Denoising of Files…: a folder run, with its progress and a line for each file left out. */
 #include "dialogs.h"
-#include "files.h"
 #include "job.h"
+#include "listing.h"
+#include "panel.h"
 
 #include <glib/gi18n-lib.h>
 
+#define MOST_COUNTED 5000 /* names to look at after each keystroke, which may just have typed "/" */
+
+static const struct {
+    const char *suffix, *label;
+    gboolean lossy;
+} formats[] = {
+    {"", N_("Each photo's own format"), TRUE},
+    {"jpg", "JPEG", TRUE},
+    {"png", "PNG"},
+    {"tif", "TIFF"},
+    {"webp", "WebP", TRUE},
+    {"avif", "AVIF", TRUE},
+    {"heic", "HEIC", TRUE},
+    {"jxl", "JPEG XL"},
+};
+
 typedef struct {
-    Chooser chooser;
-    GtkWidget *window, *form, *photos, *names, *results, *format, *log;
+    Panel panel;
+    GtkWidget *window, *form, *photos, *names, *subfolders, *results, *format, *quality, *replace;
+    GtkWidget *log;
     Status status;
     GCancellable *cancellable; /* while a run is under way */
 } Dialog;
@@ -27,26 +44,38 @@ static char *path_in(GtkWidget *entry)
 static char *pattern_in(const Dialog *dialog)
 {
     g_autofree char *folder = path_in(dialog->photos);
-    return g_build_filename(folder, gtk_entry_get_text(GTK_ENTRY(dialog->names)), NULL);
+    g_autofree char *names = g_strstrip(g_strdup(gtk_entry_get_text(GTK_ENTRY(dialog->names))));
+    return g_build_filename(folder, *names ? names : "*", NULL);
+}
+
+static char *describe(const Listing *listing)
+{
+    const int count = (int)listing->paths->len;
+    if (listing->cut_short)
+        return g_strdup(_("There are too many files to count now."));
+    g_autofree char *found = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%d picture.", "%d pictures.", count), count);
+    g_autofree char *others =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d other file is passed over.",
+                                    "%d other files are passed over.", listing->passed_over),
+                        listing->passed_over);
+    return g_strjoin(" ", found, listing->passed_over ? others : NULL, NULL);
 }
 
 static void count_files(const Dialog *dialog)
 {
-    g_autofree char *pattern = pattern_in(dialog);
+    g_autofree char *pattern = pattern_in(dialog), *results = path_in(dialog->results);
     g_autoptr(GError) error = NULL;
-    const gboolean named = gtk_entry_get_text_length(GTK_ENTRY(dialog->photos)) > 0;
-    g_auto(GStrv) paths = named ? files_matching(pattern, &error) : NULL;
-    const int count = paths ? (int)g_strv_length(paths) : 0;
-    g_autofree char *found = g_strdup_printf(
-        g_dngettext(GETTEXT_PACKAGE, "%d file matches.", "%d files match.", count), count);
-    status_show(&dialog->status,
-                error   ? error->message
-                : named ? found
-                        : _("Choose the folder that holds the photos."),
-                0);
-    gtk_dialog_set_response_sensitive(
-        GTK_DIALOG(dialog->window), GTK_RESPONSE_OK,
-        count > 0 && gtk_entry_get_text_length(GTK_ENTRY(dialog->results)) > 0);
+    g_auto(Listing) listing = {0};
+    const gboolean found = gtk_entry_get_text_length(GTK_ENTRY(dialog->photos)) > 0 &&
+                           listing_find(&listing, pattern, is_checked(dialog->subfolders), results,
+                                        MOST_COUNTED, &error);
+    g_autofree char *news =
+        found ? describe(&listing)
+              : g_strdup(error ? error->message : _("Choose the folder that holds the photos."));
+    status_show(&dialog->status, news, 0);
+    gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK,
+                                      found && *results);
 }
 
 static void browse(GtkWidget *entry)
@@ -72,29 +101,80 @@ static GtkWidget *add_entry(Dialog *dialog, GtkSizeGroup *labels, const char *la
     return entry;
 }
 
-static void add_form(Dialog *dialog, GtkWidget *content, const char *pattern, const char *folder,
-                     const char *format)
+static int chosen_format(const Dialog *dialog)
+{
+    return gtk_combo_box_get_active(GTK_COMBO_BOX(dialog->format));
+}
+
+static void format_changed(const Dialog *dialog)
+{
+    gtk_widget_set_sensitive(gtk_widget_get_parent(dialog->quality),
+                             formats[chosen_format(dialog)].lossy);
+}
+
+static void add_format(Dialog *dialog, GtkSizeGroup *labels, const FolderRun *run)
+{
+    dialog->format = combo_new();
+    pack_growing(add_row(dialog->form, labels, _("Sa_ve as"), _("The format of the results."),
+                         dialog->format),
+                 dialog->format);
+    int chosen = 0;
+    for (int i = 0; i < (int)G_N_ELEMENTS(formats); i++) {
+        gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(dialog->format), _(formats[i].label));
+        if (g_str_equal(formats[i].suffix, run->suffix))
+            chosen = i;
+    }
+    dialog->quality =
+        spin_new(GTK_ADJUSTMENT(gtk_adjustment_new(run->quality, 0, 100, 1, 5, 0)), 0, TRUE);
+    pack(add_row(dialog->form, labels, _("_Quality"),
+                 _("From 1 to 100, for JPEG, WebP, AVIF and HEIC. Auto loses little or nothing."),
+                 dialog->quality),
+         dialog->quality);
+    g_signal_connect_swapped(dialog->format, "changed", G_CALLBACK(format_changed), dialog);
+    gtk_combo_box_set_active(GTK_COMBO_BOX(dialog->format), chosen);
+}
+
+static void add_form(Dialog *dialog, GtkWidget *content, const FolderRun *run)
 {
     g_autoptr(GObject) group = G_OBJECT(gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
     GtkSizeGroup *labels = GTK_SIZE_GROUP(group);
-    g_autofree char *photos = *pattern ? g_path_get_dirname(pattern) : g_strdup("");
-    g_autofree char *names = *pattern ? g_path_get_basename(pattern) : g_strdup("*.jpg");
+    g_autofree char *photos = *run->pattern ? g_path_get_dirname(run->pattern) : g_strdup("");
+    g_autofree char *names = *run->pattern ? g_path_get_basename(run->pattern) : g_strdup("*");
     dialog->form = pack(content, column_new());
-    dialog->photos = add_entry(dialog, labels, _("P_hotos in"),
+    dialog->photos = add_entry(dialog, labels, _("Ph_otos in"),
                                _("The folder that holds the photos. They are never changed."),
                                photos, _("_Browse…"));
-    dialog->names = add_entry(
-        dialog, labels, _("_Named"),
-        _("* stands for any text and ? for one letter. Case does not matter."), names, NULL);
-    dialog->results =
-        add_entry(dialog, labels, _("_Results to"),
-                  _("The folder is made if missing. A photo whose result is there is skipped."),
-                  folder, _("Bro_wse…"));
-    dialog->format =
-        add_entry(dialog, labels, _("_Format"),
-                  _("An extension such as “tif”. Left empty, each result has its photo’s format."),
-                  format, NULL);
-    chooser_add(&dialog->chooser, dialog->form, labels);
+    dialog->names = add_entry(dialog, labels, _("Na_med"),
+                              _("* alone takes every picture. It stands for any text, and ? for one "
+                                "letter. Case does not matter."),
+                              names, NULL);
+    dialog->subfolders = add_check(dialog->form, _("Include _subfolders"),
+                                   _("The results go into subfolders of the same names."),
+                                   run->subfolders);
+    g_signal_connect_swapped(dialog->subfolders, "toggled", G_CALLBACK(count_files), dialog);
+    dialog->results = add_entry(dialog, labels, _("_Results to"),
+                                _("The folder is made if missing."), run->folder, _("Bro_wse…"));
+    add_format(dialog, labels, run);
+    dialog->replace =
+        add_check(dialog->form, _("Replace e_xisting results"),
+                  _("Otherwise a photo whose result is there is skipped."), run->replace);
+}
+
+static void read_form(const Dialog *dialog, FolderRun *run)
+{
+    const int format = chosen_format(dialog);
+    g_free(run->pattern);
+    g_free(run->folder);
+    g_free(run->suffix);
+    *run = (FolderRun){
+        pattern_in(dialog),
+        path_in(dialog->results),
+        g_strdup(formats[format].suffix),
+        formats[format].lossy ? gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(dialog->quality))
+                              : 0,
+        is_checked(dialog->subfolders),
+        is_checked(dialog->replace),
+    };
 }
 
 static void add_log(Dialog *dialog, GtkWidget *content)
@@ -135,7 +215,7 @@ static void stop(const Dialog *dialog)
         g_cancellable_cancel(dialog->cancellable);
 }
 
-static void run(Dialog *dialog, const char *pattern, const char *folder, const char *format)
+static void denoise(Dialog *dialog, const FolderRun *run)
 {
     GtkWidget *close =
         gtk_dialog_get_widget_for_response(GTK_DIALOG(dialog->window), GTK_RESPONSE_CANCEL);
@@ -144,14 +224,15 @@ static void run(Dialog *dialog, const char *pattern, const char *folder, const c
     dialog->cancellable = cancellable;
     gtk_text_buffer_set_text(gtk_text_view_get_buffer(GTK_TEXT_VIEW(dialog->log)), "", 0);
     gtk_widget_set_sensitive(dialog->form, FALSE);
+    gtk_widget_set_sensitive(dialog->panel.window, FALSE);
     gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK, FALSE);
     gtk_button_set_label(GTK_BUTTON(close), _("_Stop"));
 
     g_autoptr(GError) error = NULL;
-    if (files_denoise(pattern, folder, format, dialog->chooser.recipe, report, &job, &error))
+    if (files_denoise(run, dialog->panel.recipe, report, &job, &error))
         status_show(&dialog->status, _("Finished."), 1);
     else if (g_cancellable_is_cancelled(cancellable))
-        status_show(&dialog->status, _("Stopped. Press Denoise to go on from there."), 0);
+        status_show(&dialog->status, run->replace ? _("Stopped.") : _("Stopped. Press Denoise to go on from there."), 0);
     else
         status_show(&dialog->status, error->message, 0);
 
@@ -159,36 +240,36 @@ static void run(Dialog *dialog, const char *pattern, const char *folder, const c
     gtk_button_set_label(GTK_BUTTON(close), _("_Close"));
     gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK, TRUE);
     gtk_widget_set_sensitive(dialog->form, TRUE);
+    gtk_widget_set_sensitive(dialog->panel.window, TRUE);
 }
 
-gboolean files_dialog_run(char **pattern, char **folder, char **format, Recipe *recipe)
+gboolean files_dialog_run(FolderRun *run, Recipe *recipe)
 {
     GtkWidget *content;
-    Dialog dialog = {.chooser = {.recipe = recipe}};
-    dialog.window = dialog_new(_("Sparse Denoise Files"), NULL, GTK_ORIENTATION_VERTICAL, &content);
+    Dialog dialog = {.panel = {.recipe = recipe}};
+    dialog.window =
+        dialog_new(_("Sparse Denoise Files"), NULL, GTK_ORIENTATION_HORIZONTAL, &content);
     dialog_add_answers(dialog.window, _("_Close"), _("_Denoise"));
-    gtk_window_set_default_size(GTK_WINDOW(dialog.window), 620, 440);
+    dialog_add_help(dialog.window, "batch");
+    dialog_remember_size(dialog.window, "files-size", 1000, 560);
     g_signal_connect_swapped(dialog.window, "response", G_CALLBACK(stop), &dialog);
-    add_form(&dialog, content, *pattern, *folder, *format);
-    add_log(&dialog, content);
-    dialog.status = add_status(pack(content, column_new()));
+    GtkWidget *left = pack_growing(content, gtk_box_new(GTK_ORIENTATION_VERTICAL, MARGIN));
+    add_form(&dialog, left, run);
+    add_log(&dialog, left);
+    dialog.status = add_status(pack(left, column_new()));
     /* Unseen, it takes the progress of GIMP's loaders and exporters, which would open windows. */
-    gtk_widget_set_no_show_all(pack(content, gimp_progress_bar_new()), TRUE);
+    gtk_widget_set_no_show_all(pack(left, gimp_progress_bar_new()), TRUE);
+    panel_add(&dialog.panel, content, 3);
     count_files(&dialog);
     gtk_widget_show_all(dialog.window);
 
     gboolean used = FALSE;
     while (dialog_run(dialog.window) == GTK_RESPONSE_OK) {
-        g_free(*pattern);
-        g_free(*folder);
-        g_free(*format);
-        *pattern = pattern_in(&dialog);
-        *folder = path_in(dialog.results);
-        *format = g_strstrip(g_strdup(gtk_entry_get_text(GTK_ENTRY(dialog.format))));
-        run(&dialog, *pattern, *folder, *format);
+        read_form(&dialog, run);
+        denoise(&dialog, run);
         used = TRUE;
     }
     dialog_destroy(dialog.window);
-    chooser_clear(&dialog.chooser);
+    panel_clear(&dialog.panel);
     return used;
 }

@@ -89,6 +89,36 @@ GtkWidget *ignore_wheel(GtkWidget *control)
     return control;
 }
 
+static gboolean write_auto(GtkSpinButton *spin)
+{
+    const gboolean automatic = gtk_spin_button_get_value(spin) == 0;
+    if (automatic)
+        gtk_entry_set_text(GTK_ENTRY(spin), _("Auto"));
+    return automatic;
+}
+
+static int read_auto(GtkEntry *entry, double *value)
+{
+    g_autofree char *typed = g_utf8_casefold(gtk_entry_get_text(entry), -1);
+    g_autofree char *word = g_utf8_casefold(_("Auto"), -1);
+    *value = 0;
+    return g_str_equal(typed, word);
+}
+
+GtkWidget *spin_new(GtkAdjustment *value, int decimals, gboolean zero_is_auto)
+{
+    GtkWidget *spin =
+        ignore_wheel(gimp_spin_button_new(value, gtk_adjustment_get_step_increment(value), decimals));
+    gtk_entry_set_width_chars(GTK_ENTRY(spin), 5);
+    gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(spin), !zero_is_auto);
+    if (zero_is_auto) {
+        gtk_spin_button_set_update_policy(GTK_SPIN_BUTTON(spin), GTK_UPDATE_IF_VALID);
+        g_signal_connect(spin, "output", G_CALLBACK(write_auto), NULL);
+        g_signal_connect(spin, "input", G_CALLBACK(read_auto), NULL);
+    }
+    return spin;
+}
+
 GtkWidget *picture_area_new(void)
 {
     GtkWidget *area = gimp_preview_area_new();

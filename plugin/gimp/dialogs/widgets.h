@@ -27,6 +27,7 @@ GtkWidget *add_section(GtkWidget *column, const char *title);
 GtkWidget *note_new(const char *text);
 /* Lets the wheel over this control scroll the panel that it is in, and not change its value. */
 GtkWidget *ignore_wheel(GtkWidget *control);
+GtkWidget *spin_new(GtkAdjustment *value, int decimals, gboolean zero_is_auto);
 /* Shows pixels through the display's colour profile. */
 GtkWidget *picture_area_new(void);
 /* A combo box that shortens long names instead of growing. */
