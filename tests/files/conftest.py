@@ -5,14 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from gimp_session import ScriptError, Session
-
-
-@pytest.fixture(scope="session")
-def session(gimp, tmp_path_factory):
-    running = Session(gimp, tmp_path_factory.mktemp("session"))
-    yield running
-    running.close()
+from gimp_session import ScriptError
 
 
 @pytest.fixture(scope="session")
@@ -73,10 +66,19 @@ def front(request, sd_command, presets, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def by_command(path, folder, preset, suffix):
-        line = [sd_command, "-p", preset, "-d", folder, *(["--format", suffix] * bool(suffix)), path]
+        line = [
+            sd_command,
+            "-p",
+            preset,
+            "-d",
+            folder,
+            *(["--format", suffix] * bool(suffix)),
+            path,
+        ]
         done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300)
         assert done.returncode in (0, 1), done.stderr
-        assert all(line.startswith("sparse-denoise: ") for line in done.stderr.splitlines())
+        # No library has a word to say in a run that works.
+        assert done.returncode or re.fullmatch("(sparse-denoise: .*\n)?", done.stderr), done.stderr
         return done.returncode == 0, done.stderr
 
     def by_folder(path, folder, preset, suffix):

@@ -6,14 +6,6 @@ from PIL import Image
 
 
 @pytest.fixture(scope="session")
-def session(gimp, tmp_path_factory):
-    """A running GIMP with no display. Its user's presets and models last the whole session."""
-    running = Session(gimp, tmp_path_factory.mktemp("session"))
-    yield running
-    running.close()
-
-
-@pytest.fixture(scope="session")
 def noisy(source_dir):
     """A part of the sample photo, as 8-bit RGB."""
     return np.asarray(Image.open(source_dir / "data/sample.png").convert("RGB"))[90:218, 180:372]
