@@ -54,5 +54,6 @@ const Format *format_of_content(GBytes *file, const char *path, const Codec *hos
 /* For an extension such as "jpg", in any letter case. */
 const Format *format_of_suffix(const char *suffix, const Codec *host, GError **error);
 const Format *format_of_name(const char *path, const Codec *host, GError **error);
-/* Whether the extension is that of a finished picture: no sidecar, camera raw or editor's own file. */
+/* Whether the extension is that of a finished picture: no sidecar, camera raw or editor's own file.
+ */
 gboolean format_names_picture(const char *path);

@@ -16,6 +16,7 @@ struct SdCanvas {
     GeglBuffer *denoised;
     int columns;
     gboolean *finished; /* for each block */
+    double pixels_done;
 };
 
 /* One lock does for all, since a canvas at work keeps every core busy. */
@@ -127,6 +128,7 @@ static gboolean denoise(SdCanvas *canvas, const GeglRectangle *blocks, GError **
     if (!canvas->analysis && !analyse(canvas, &job, error))
         return FALSE;
     g_debug("denoising %d x %d pixels at %d, %d", rect.width, rect.height, rect.x, rect.y);
+    canvas->pixels_done += (double)rect.width * rect.height;
     return sd_bridge_apply(canvas->input, canvas->analysis, &canvas->preset->settings, &rect,
                            canvas->denoised, &job, error);
 }
@@ -150,8 +152,8 @@ static gboolean finish(SdCanvas *canvas, const GeglRectangle *rect, GError **err
     return TRUE;
 }
 
-gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, int x, int y, GeglBuffer *output,
-                        GError **error)
+gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, int x, int y,
+                        GeglBuffer *output, GError **error)
 {
     GeglRectangle inside = {rect->x - x, rect->y - y, rect->width, rect->height};
     if (!gegl_rectangle_intersect(&inside, &inside, &canvas->input->area))
@@ -165,6 +167,13 @@ gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, int x, int 
     }
     gegl_buffer_copy(canvas->preset ? canvas->denoised : canvas->input->buffer, &inside,
                      GEGL_ABYSS_NONE, output,
- GEGL_RECTANGLE(inside.x + x, inside.y + y, inside.width, inside.height));
+                     GEGL_RECTANGLE(inside.x + x, inside.y + y, inside.width, inside.height));
     return !failed;
+}
+
+double sd_canvas_progress(const SdCanvas *canvas)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    const GeglRectangle *area = &canvas->input->area;
+    return canvas->preset ? canvas->pixels_done / area->width / area->height : 1;
 }

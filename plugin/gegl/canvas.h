@@ -15,7 +15,9 @@ void sd_canvas_release(SdCanvas *canvas);
 /* The snapshot, borrowed. */
 GeglBuffer *sd_canvas_input(const SdCanvas *canvas);
 
-/* Fills `rect` of the output, in which the canvas lies moved by x and y. A failure is reported once;
- * from then on the input is shown. */
+/* Fills `rect` of the output, in which the canvas lies moved by x and y. A failure is reported
+ * once; from then on the input is shown. */
 gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, int x, int y,
                         GeglBuffer *output, GError **error);
+/* The share of the input that has been denoised. */
+double sd_canvas_progress(const SdCanvas *canvas);

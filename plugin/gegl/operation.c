@@ -14,7 +14,7 @@ typedef struct {
     int input_changed;    /* atomic: GIMP paints on another thread */
     gboolean wants_input; /* this pass through the graph brings all of the input */
     SdCanvas *canvas;
-    guint showing; /* the idle source that brings a dialog up to date */
+    guint showing, resting; /* the idle sources of show_values() and end_progress() */
 } SparseDenoise;
 
 typedef GeglOperationFilterClass SparseDenoiseClass;
@@ -69,7 +69,8 @@ static gboolean is_operation(GeglNode *node, const char *name)
 }
 
 /* With a selection, GIMP moves the layer and may crop it before it reaches an effect, though not
- * for an export. The noise must be measured on the same pixels for both, so this looks past that. */
+ * for an export. The noise must be measured on the same pixels for both, so this looks past that.
+ */
 static void look_past_selection(GeglOperation *operation, Input *input)
 {
     GeglNode *effect = gegl_node_get_parent(operation->node);
@@ -136,9 +137,24 @@ static GeglBuffer *read_whole(GeglOperation *operation, const Input *input, Gegl
 {
     if (level == 0 && !input->cut)
         return g_object_ref(given);
-    GeglBuffer *whole = gegl_buffer_new(&input->area, gegl_operation_get_format(operation, "input"));
+    GeglBuffer *whole =
+        gegl_buffer_new(&input->area, gegl_operation_get_format(operation, "input"));
     gegl_node_blit_buffer(input->node, whole, &input->area, 0, GEGL_ABYSS_NONE);
     return whole;
+}
+
+/* A change outside the selection does not get past the crop. */
+static void layer_changed(SparseDenoise *self)
+{
+    g_atomic_int_set(&self->input_changed, TRUE);
+    gegl_operation_invalidate(GEGL_OPERATION(self), NULL, FALSE);
+}
+
+static void follow_layer(SparseDenoise *self, GeglNode *layer)
+{
+    g_signal_handlers_disconnect_by_func(layer, layer_changed, self);
+    g_signal_connect_object(layer, "invalidated", G_CALLBACK(layer_changed), self,
+                            G_CONNECT_SWAPPED);
 }
 
 /* GIMP shows the user what is logged in GEGL's name. */
@@ -156,12 +172,33 @@ static void renew_canvas(SparseDenoise *self, const Input *input, GeglBuffer *gi
     g_autoptr(SdPreset) preset = sd_recipe_preset(&self->properties, &error);
     if (error && !sd_recipe_is_shown(operation))
         complain(error);
+    if (input->cut)
+        follow_layer(self, input->node);
     SdCanvas *old = self->canvas;
     g_autoptr(GeglBuffer) source = self->wants_input ? read_whole(operation, input, given, level)
                                                      : g_object_ref(sd_canvas_input(old));
     self->canvas = sd_canvas_get(source, &input->area, preset);
     g_clear_pointer(&old, sd_canvas_release);
     self->wants_input = self->properties_changed = FALSE;
+}
+
+/* GIMP draws from idle work of a higher priority, so this runs once it has asked for all it wants.
+ */
+static gboolean end_progress(gpointer data)
+{
+    ((SparseDenoise *)data)->resting = 0;
+    gegl_operation_progress(data, 1, NULL);
+    return G_SOURCE_REMOVE;
+}
+
+/* GIMP starts its progress bar at 0 and ends it at 1. */
+static void show_progress(SparseDenoise *self, double fraction)
+{
+    if (!self->resting) {
+        gegl_operation_progress(GEGL_OPERATION(self), 0, NULL);
+        self->resting = g_idle_add(end_progress, self);
+    }
+    gegl_operation_progress(GEGL_OPERATION(self), fraction, NULL);
 }
 
 static gboolean process(GeglOperation *operation, GeglBuffer *given, GeglBuffer *output,
@@ -176,8 +213,12 @@ static gboolean process(GeglOperation *operation, GeglBuffer *given, GeglBuffer 
     if (self->wants_input || self->properties_changed)
         renew_canvas(self, &input, given, level);
     g_autoptr(GError) error = NULL;
+    const double before = sd_canvas_progress(self->canvas);
     if (!sd_canvas_draw(self->canvas, wanted, input.x, input.y, output, &error))
         complain(error);
+    const double after = sd_canvas_progress(self->canvas);
+    if (after > before && after < 1 && sd_recipe_is_shown(operation))
+        show_progress(self, after);
     return TRUE;
 }
 
@@ -200,6 +241,7 @@ static void finalize(GObject *object)
     if (g_atomic_int_dec_and_test(&operations))
         leave_canvas(NULL);
     g_clear_handle_id(&self->showing, g_source_remove);
+    g_clear_handle_id(&self->resting, g_source_remove);
     sd_properties_clear(&self->properties);
     G_OBJECT_CLASS(sparse_denoise_parent_class)->finalize(object);
 }

@@ -56,8 +56,8 @@ static GParamSpec *setting_spec(const SdSetting *setting)
     case SD_SETTING_REAL: {
         /* From a script, these add to the preset's, so they must be able to take away. */
         const gboolean adds = (setting->flags & SD_SETTING_BASIC) && setting->fallback == 0;
-        GParamSpec *spec = gegl_param_spec_double(setting->key, label, help, adds ? -high : low, high,
-                                                  setting->fallback, low, high, 1, FLAGS);
+        GParamSpec *spec = gegl_param_spec_double(setting->key, label, help, adds ? -high : low,
+                                                  high, setting->fallback, low, high, 1, FLAGS);
         gegl_param_spec_double_set_steps(GEGL_PARAM_SPEC_DOUBLE(spec), high > 10 ? 0.5 : 0.05,
                                          high > 10 ? 5 : 0.25);
         gegl_param_spec_double_set_digits(GEGL_PARAM_SPEC_DOUBLE(spec), low > 0 && low < 1 ? 3 : 2);

@@ -3,7 +3,8 @@
  * GIMP hands an operation every property, set or not, so a slider cannot simply default to the
  * preset's value. The hidden property "values-of" therefore says what the sliders mean:
  *
- * - With 0, as in a script, they adjust the preset's values, and at their defaults leave them alone.
+ * - With 0, as in a script, they adjust the preset's values, and at their defaults leave them
+ * alone.
  * - With the number of the chosen preset, they are the values themselves. A dialog is kept so.
  * - With any other number, they belong to an earlier preset and do not count. */
 #pragma once

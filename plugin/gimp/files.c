@@ -48,8 +48,8 @@ static GBytes *convert(const char *input, G_GNUC_UNUSED const char *output, int 
     g_autoptr(Picture) picture = picture_read(input, &gimp_host, FALSE, error);
     const SdJob job = {series->job->threads, series->job->cancellable, show_progress, series};
     return picture ? picture_denoise(picture, series->recipe->preset, &job,
-                                     series->format ? series->format : picture->format, series->quality, remark,
-                                     error)
+                                     series->format ? series->format : picture->format,
+                                     series->quality, remark, error)
                    : NULL;
 }
 
@@ -132,9 +132,12 @@ static gboolean run_files(Call *call, GError **error)
     g_auto(Recipe) recipe = {0};
     if (!recipe_load(&recipe, call->text[PRESET], call->text[OVERRIDES], error))
         return FALSE;
-    const FolderRun run = {call->text[PATTERN],  call->text[FOLDER],
-                           call->text[FORMAT],   (int)ceil(quality),
-                           call->number[SUBFOLDERS] != 0, call->number[REPLACE] != 0};
+    const FolderRun run = {call->text[PATTERN],
+                           call->text[FOLDER],
+                           call->text[FORMAT],
+                           (int)ceil(quality),
+                           call->number[SUBFOLDERS] != 0,
+                           call->number[REPLACE] != 0};
     const SdJob job = job_in_gimp(_("Sparse Denoise Files"));
     return files_denoise(&run, &recipe, report_in_gimp, &job, error);
 }
@@ -174,7 +177,8 @@ const Procedure files_as_procedure = {
             [OVERRIDES] = {"overrides", ARGUMENT_TEXT,
                            "Other settings, such as \"effort=best detail=0.3\"", .text = ""},
             [SUBFOLDERS] = {"subfolders", ARGUMENT_SWITCH, "Also take the files in subfolders"},
-            [REPLACE] = {"replace", ARGUMENT_SWITCH, "Replace existing results, but never an input"},
+            [REPLACE] = {"replace", ARGUMENT_SWITCH,
+                         "Replace existing results, but never an input"},
         },
     .run = run_files,
 };

@@ -207,8 +207,7 @@ static void fill(Image image, const Raster *raster)
                     raster->samples, GEGL_AUTO_ROWSTRIDE);
 }
 
-static GBytes *write_picture(Picture *picture, const Format *format, int quality,
-                             GError **error)
+static GBytes *write_picture(Picture *picture, const Format *format, int quality, GError **error)
 {
     if (picture->raster.type->kind == SD_SAMPLE_SIGNED) {
         refuse_samples(error, SD_SAMPLE_SIGNED, picture->raster.bits);

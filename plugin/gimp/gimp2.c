@@ -178,9 +178,10 @@ gboolean host_export(Image image, const char *path, const Format *format, int qu
     const Drawable layer = host_top_layer(image, &count);
     GimpParam *values;
     if (format == &webp_format)
-        values = EXPORT("file-webp-save", path, INT(0), INT(quality == 0), REAL(quality ? quality : 90), REAL(100), INT(FALSE),
-                        INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE), INT(FALSE), INT(0),
-                        INT(FALSE), GIMP_PDB_END);
+        values =
+            EXPORT("file-webp-save", path, INT(0), INT(quality == 0), REAL(quality ? quality : 90),
+                   REAL(100), INT(FALSE), INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE),
+                   INT(FALSE), INT(0), INT(FALSE), GIMP_PDB_END);
     else
         values = EXPORT("gimp-file-save", path, GIMP_PDB_END);
     const gboolean done = values[0].data.d_status == GIMP_PDB_SUCCESS;

@@ -202,8 +202,8 @@ gboolean host_export(Image image, const char *path, const Format *format, int qu
     g_autoptr(GimpProcedureConfig) config = gimp_procedure_create_config(exporter);
     g_object_set(config, "run-mode", GIMP_RUN_NONINTERACTIVE, "image", image, "file", file, NULL);
     if (format == &webp_format)
-        g_object_set(config, "lossless", quality == 0, "quality", quality ? (double)quality : 90, "include-color-profile", profile != NULL,
-                     "include-thumbnail", FALSE, NULL);
+        g_object_set(config, "lossless", quality == 0, "quality", quality ? (double)quality : 90,
+                     "include-color-profile", profile != NULL, "include-thumbnail", FALSE, NULL);
     else if (format == &jxl_format)
         g_object_set(config, "lossless", TRUE, "save-bit-depth",
                      gimp_image_get_precision(image) < GIMP_PRECISION_U16_LINEAR ? 8 : 16, NULL);

@@ -60,14 +60,15 @@ gboolean listing_find(Listing *listing, const char *pattern, gboolean subfolders
     g_autofree char *wanted = fold_case(last_part);
     const char *dot = strrchr(wanted, '.');
     *listing = (Listing){g_ptr_array_new_with_free_func(g_free)};
-    Search search = {listing, wanted, results, subfolders, strpbrk(dot ? dot : wanted, "*?") != NULL,
-                     most};
+    Search search = {
+        listing, wanted, results, subfolders, strpbrk(dot ? dot : wanted, "*?") != NULL, most};
     if (!search_folder(&search, folder, error))
         return FALSE;
     if (listing->paths->len == 0 && !listing->cut_short) {
         g_autofree char *shown = g_filename_display_name(pattern);
         g_set_error(error, SD_ERROR, SD_ERROR_INVALID,
-                    listing->passed_over ? _("No picture matches “%s”.") : _("No file matches “%s”."),
+                    listing->passed_over ? _("No picture matches “%s”.")
+                                         : _("No file matches “%s”."),
                     shown);
         return FALSE;
     }

@@ -168,3 +168,46 @@ def test_a_huge_model_is_refused_unread(sd):
     with Path("huge.model").open("wb") as file:
         file.truncate(1 << 36)
     assert "16 MiB" in sd("model", "import", "huge.model", status=1).stderr
+
+
+def result_of(sd, *options):
+    sd("--force", *options, "in.png", "out.png")
+    return load("out.png")
+
+
+def test_other_spellings_and_effort(sd):
+    save("in.png", noisy())
+    expected = result_of(sd, "-p", "fast", "--luminance", 0, "--colour", 2)
+    for name in "colour-only", "color-only", "Colour noise only":
+        assert np.array_equal(result_of(sd, "--color", 2, "--effort", "fast", "-p", name), expected)
+    shown = settings_of(sd("preset", "show", "best").stdout)
+    sd("preset", "save", "mine", "--refinements", 7, "--effort", "best")
+    del shown["effort"]
+    assert settings_of(sd("preset", "show", "mine").stdout) == {**shown, "refinements": "7"}
+
+
+def test_a_preset_of_one_s_own_may_be_called_portrait(sd):
+    shipped = sd("preset", "show", "portrait").stdout
+    sd("preset", "save", "portrait", "Keeps some grain", "--preset", "best", "--grain", 0.35)
+    assert settings_of(sd("preset", "show", "portrait").stdout)["grain"] == "0.35"
+    sd("preset", "export", "portrait", "portrait.preset")
+    sd("preset", "rename", "portrait", "faces")
+    assert sd("preset", "show", "portrait").stdout == shipped
+    sd("preset", "import", "portrait.preset")
+    assert settings_of(sd("preset", "show", "portrait").stdout)["grain"] == "0.35"
+
+
+def test_measuring_in_a_box(sd):
+    sigma = np.where(np.arange(400) < 200, 4, 16)
+    pixels = 128 + sigma * np.random.default_rng(3).normal(size=(200, 400))
+    save("in.png", pixels.round().astype(np.uint8)[..., None])
+
+    def measured(box, *options):
+        return json.loads(sd("measure", "--json", "--noise-from", box, *options, "in.png").stdout)
+
+    assert measured("210,0,190,200")["luminance"] > 2 * measured("0,0,190,200")["luminance"]
+    assert "400 × 200" in sd("measure", "--noise-from", "500,0,50,50", "in.png", status=1).stderr
+
+    # The profile takes the place of the box, which would otherwise be measured in every frame.
+    measured("0,0,190,200", "--save", "calm")
+    assert settings_of(sd("preset", "show", "calm").stdout)["noise-from"] == ""

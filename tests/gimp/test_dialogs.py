@@ -20,12 +20,19 @@ def accept(gui, dialog, finish, layer):
     return gui.pixels(layer)
 
 
+def open_advanced(dialog):
+    closed = dialog.settled(SETTINGS)
+    dialog.press("alt+a")
+    wait_for(lambda: not dialog.shows(SETTINGS, closed), "Advanced")
+    return dialog.settled(SETTINGS)
+
+
 def test_choose_slide_preview_ok_undo_and_repeat(gui, desktop, photo, noisy):
     expected = gui.result(photo, overrides="luminance=1.5")
     image, layer = gui.open(photo)
     gui(f"(gimp-display-new {image})")
     dialog, finish = open_denoise(gui, desktop, image, layer)
-    dialog.press("alt+l", "Tab", *["Right"] * 10)
+    dialog.press("alt+l", "shift+Tab", *["Right"] * 10)
     dialog.wait_to_show(expected[:, 100:], "the result right of the divider")
     assert dialog.locate(noisy[:, :92])
     dialog.press("alt+w")
@@ -81,10 +88,7 @@ def test_the_wheel_scrolls_advanced_and_changes_nothing(gui, desktop, photo, den
     image, layer = gui.open(photo)
     dialog, finish = open_denoise(gui, desktop, image, layer)
     width = dialog.geometry()[2]
-    closed = dialog.settled(SETTINGS)
-    dialog.press("alt+a")
-    wait_for(lambda: not dialog.shows(SETTINGS, closed), "Advanced")
-    bottom = dialog.settled(SETTINGS)
+    bottom = open_advanced(dialog)
     for y in range(100, 500, 20):
         dialog.click(width - 190, y, button=5)
     dialog.click(width - 190, 300, button=4, times=20)
@@ -95,7 +99,7 @@ def test_the_wheel_scrolls_advanced_and_changes_nothing(gui, desktop, photo, den
 def test_auto_stands_for_the_measured_noise(gui, desktop, photo, denoised):
     stated = gui.result(photo, overrides="sigma=30")
     dialog, finish = open_denoise(gui, desktop, *gui.open(photo))
-    dialog.press("alt+a")
+    open_advanced(dialog)
     dialog.fill("v", "30\t")
     dialog.wait_to_show(stated[:, 100:], "the stated noise")
     dialog.fill("v", "auto\t")

@@ -6,7 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MOST_COUNTED 5000 /* names to look at after each keystroke, which may just have typed "/" */
+#define MOST_COUNTED 5000 /* names to look at after each keystroke, which may just have typed "/"  \
+                           */
 
 static const struct {
     const char *suffix, *label;
@@ -53,8 +54,8 @@ static char *describe(const Listing *listing)
     const int count = (int)listing->paths->len;
     if (listing->cut_short)
         return g_strdup(_("There are too many files to count now."));
-    g_autofree char *found = g_strdup_printf(
-        g_dngettext(GETTEXT_PACKAGE, "%d picture.", "%d pictures.", count), count);
+    g_autofree char *found =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d picture.", "%d pictures.", count), count);
     g_autofree char *others =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%d other file is passed over.",
                                     "%d other files are passed over.", listing->passed_over),
@@ -144,13 +145,14 @@ static void add_form(Dialog *dialog, GtkWidget *content, const FolderRun *run)
     dialog->photos = add_entry(dialog, labels, _("Ph_otos in"),
                                _("The folder that holds the photos. They are never changed."),
                                photos, _("_Browse…"));
-    dialog->names = add_entry(dialog, labels, _("Na_med"),
-                              _("* alone takes every picture. It stands for any text, and ? for one "
-                                "letter. Case does not matter."),
-                              names, NULL);
-    dialog->subfolders = add_check(dialog->form, _("Include _subfolders"),
-                                   _("The results go into subfolders of the same names."),
-                                   run->subfolders);
+    dialog->names =
+        add_entry(dialog, labels, _("Na_med"),
+                  _("* alone takes every picture. It stands for any text, and ? for one "
+                    "letter. Case does not matter."),
+                  names, NULL);
+    dialog->subfolders =
+        add_check(dialog->form, _("Include _subfolders"),
+                  _("The results go into subfolders of the same names."), run->subfolders);
     g_signal_connect_swapped(dialog->subfolders, "toggled", G_CALLBACK(count_files), dialog);
     dialog->results = add_entry(dialog, labels, _("_Results to"),
                                 _("The folder is made if missing."), run->folder, _("Bro_wse…"));
@@ -232,7 +234,9 @@ static void denoise(Dialog *dialog, const FolderRun *run)
     if (files_denoise(run, dialog->panel.recipe, report, &job, &error))
         status_show(&dialog->status, _("Finished."), 1);
     else if (g_cancellable_is_cancelled(cancellable))
-        status_show(&dialog->status, run->replace ? _("Stopped.") : _("Stopped. Press Denoise to go on from there."), 0);
+        status_show(&dialog->status,
+                    run->replace ? _("Stopped.") : _("Stopped. Press Denoise to go on from there."),
+                    0);
     else
         status_show(&dialog->status, error->message, 0);
 

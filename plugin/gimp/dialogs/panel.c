@@ -85,6 +85,8 @@ static GtkWidget *add_scrolling_column(Panel *panel, GtkWidget *box)
 /* Once the column has its new length, so that opening Advanced brings it into sight. */
 static void scroll_to_advanced(const Panel *panel)
 {
+    if (!gtk_widget_get_mapped(gtk_bin_get_child(GTK_BIN(panel->advanced))))
+        return;
     g_signal_handlers_disconnect_by_func(scroll_of(panel), scroll_to_advanced, (gpointer)panel);
     GtkAllocation place;
     gtk_widget_get_allocation(panel->advanced, &place);

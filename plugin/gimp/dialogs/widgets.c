@@ -101,14 +101,18 @@ static int read_auto(GtkEntry *entry, double *value)
 {
     g_autofree char *typed = g_utf8_casefold(gtk_entry_get_text(entry), -1);
     g_autofree char *word = g_utf8_casefold(_("Auto"), -1);
+    if (!g_str_equal(typed, word))
+        return FALSE;
+    /* Otherwise GIMP's own reader of numbers would have the last word. */
+    g_signal_stop_emission_by_name(entry, "input");
     *value = 0;
-    return g_str_equal(typed, word);
+    return TRUE;
 }
 
 GtkWidget *spin_new(GtkAdjustment *value, int decimals, gboolean zero_is_auto)
 {
-    GtkWidget *spin =
-        ignore_wheel(gimp_spin_button_new(value, gtk_adjustment_get_step_increment(value), decimals));
+    GtkWidget *spin = ignore_wheel(
+        gimp_spin_button_new(value, gtk_adjustment_get_step_increment(value), decimals));
     gtk_entry_set_width_chars(GTK_ENTRY(spin), 5);
     gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(spin), !zero_is_auto);
     if (zero_is_auto) {
