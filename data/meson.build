@@ -17,7 +17,7 @@ endif
 
 pages = {'markdown': [], 'html': []}
 foreach page : ['architecture', 'batch', 'benchmarks', 'command', 'dictionary', 'formats',
-                'how-it-works', 'installing', 'layer-effect', 'paper-dictionaries',
+                'how-it-works', 'installing', 'layer-effect', 'noise', 'paper-dictionaries',
                 'paper-transforms', 'presets', 'using']
   pages += {
     'markdown': pages['markdown'] + f'../docs/@page@.md',

@@ -65,8 +65,10 @@ gboolean recipe_load(Recipe *recipe, const char *name, const char *overrides, GE
         recipe_clear(&loaded);
         return FALSE;
     }
-    loaded.keeps_effort =
-        !sd_setting_equal(effort(), &loaded.preset->settings, &loaded.base->settings);
+    const SdSettings *settings = &loaded.preset->settings;
+    loaded.effort = sd_setting_equal(effort(), settings, &loaded.base->settings)
+                        ? SD_OWN_EFFORT
+                        : (int)sd_setting_get(effort(), settings);
     recipe_clear(recipe);
     *recipe = loaded;
     return TRUE;
@@ -81,16 +83,19 @@ gboolean recipe_recall(Recipe *recipe, const char *last_name, const char *last_o
 
 gboolean recipe_switch(Recipe *recipe, const char *name, GError **error)
 {
-    const SdSettings old = recipe->preset->settings;
-    const gboolean keeps_effort = recipe->keeps_effort;
+    const SdRect box = recipe->preset->settings.noise_from;
+    const int level = recipe->effort;
     const gboolean has_drawn_box = recipe_is_modified(recipe, sd_setting_find("noise-from"));
     if (!recipe_load(recipe, name, "", error))
         return FALSE;
     SdPreset *preset = recipe->preset;
     if (has_drawn_box && !preset->noise && !preset->settings.noise_from.width)
-        preset->settings.noise_from = old.noise_from;
-    if (keeps_effort && preset->shipped && !is_level_of_effort(preset))
-        recipe_set_effort(recipe, (int)sd_setting_get(effort(), &old));
+        preset->settings.noise_from = box;
+    if (preset->shipped && !is_level_of_effort(preset)) {
+        recipe->effort = level;
+        if (sd_setting_get(effort(), &preset->settings) != SD_OWN_EFFORT)
+            sd_setting_put(effort(), &preset->settings, level);
+    }
     return TRUE;
 }
 
@@ -103,8 +108,8 @@ static void take_text(char **text, const char *other)
 void recipe_set_effort(Recipe *recipe, int level)
 {
     sd_setting_put(effort(), &recipe->preset->settings, level);
-    recipe->keeps_effort = TRUE;
-    if (level != SD_OWN_EFFORT && is_level_of_effort(recipe->base)) {
+    recipe->effort = level;
+    if (is_level_of_effort(recipe->base)) {
         g_free(recipe->name);
         sd_preset_free(recipe->base);
         recipe->name = sd_setting_format(effort(), level);

@@ -10,7 +10,7 @@ typedef struct {
     SdPreset *preset;      /* with the changes made */
     char *model;           /* the saved model chosen in place of the preset's own, or NULL */
     gboolean new_layer;    /* the override result=new-layer */
-    gboolean keeps_effort; /* the effort was chosen apart from the preset */
+    int effort; /* the level that was chosen apart from the preset, or SD_OWN_EFFORT */
 } Recipe;
 
 /* Replaces a recipe, which may be all zeros, or leaves it alone on failure. An empty name stands

@@ -33,8 +33,9 @@ def cancel(dialog, finish):
 class Desktop:
     def __init__(self):
         # Xvfb picks a free display, and prints its number once it is ready.
+        # With -r, a key that a busy machine is slow to release does not repeat.
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-noreset"],
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-noreset", "-r"],
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
@@ -72,8 +73,11 @@ class Desktop:
     def choose_path(self, title, path):
         """Answers a file chooser."""
         chooser = self.window(title)
-        chooser.press("ctrl+l", "ctrl+a")
-        self.xdotool("type", "--", path)
+        chooser.press_and_settle("ctrl+l")
+        chooser.press("ctrl+a")
+        # With a false start the chooser completes nothing, which would race with the typing.
+        self.xdotool("type", "--", f"#{path}")
+        chooser.press_and_settle("Home", "Delete")
         chooser.press_until_gone("Return", title)
 
     def wait_until_gone(self, title):
@@ -93,6 +97,12 @@ class Window:
 
     def press(self, *keys):
         self.desktop.xdotool("key", *keys)
+
+    def press_and_settle(self, *keys):
+        """For keys that GTK needs a moment after, such as a button's mnemonic."""
+        for key in keys:
+            self.press(key)
+            self.settled(np.s_[:])
 
     def fill(self, mnemonic, text):
         self.press(f"alt+{mnemonic}", "ctrl+a")

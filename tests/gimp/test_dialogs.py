@@ -196,7 +196,8 @@ def test_the_files_dialog_takes_the_main_one_s_settings(gui, desktop, photo, tmp
     dialog = desktop.window(FILES)
     for mnemonic, text in ("o", tmp_path), ("r", tmp_path / "clean"), ("t", "0.5"):
         dialog.fill(mnemonic, text)
-    dialog.press("alt+s", "alt+x", "alt+v", "Home", "Down", "Down", "Down", "alt+d")
+    dialog.press_and_settle("alt+s", "alt+x")
+    dialog.press("alt+v", "Home", "Down", "Down", "Down", "alt+d")
     wait_for(lambda: result.read_bytes() != b"earlier", "the result")
     dialog.press_until_gone("alt+c", FILES)
     finish()

@@ -111,7 +111,7 @@ def test_the_selection_as_a_sample_for_the_whole_layer(gui, desktop, photo, deno
     assert not np.array_equal(expected[:25], denoised[:25])
     image, layer = with_selection(gui, photo)
     dialog, finish = open_denoise(gui, desktop, image, layer)
-    dialog.press("alt+w", "alt+y", "alt+e")
+    dialog.press_and_settle("alt+w", "alt+y", "alt+e")
     dialog.wait_to_show(expected[:25], "the result outside the selection")
     dialog.press_until_gone("alt+o", DENOISE)
     finish()

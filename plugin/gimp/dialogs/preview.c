@@ -32,7 +32,7 @@ struct Preview {
     gpointer data;
     View *view;
     Sheet result, map;
-    SdPreset *preset;
+    SdPreset *preset, *draft;
     guint version;             /* counts the presets */
     GQueue analyses;           /* the latest first */
     GeglRectangle done[TASKS]; /* what the sheets have for this version */
@@ -42,12 +42,17 @@ struct Preview {
     guint timer;
 };
 
-SdAnalysis *preview_analysis(const Preview *preview)
+static SdAnalysis *analysis_for(const Preview *preview, const SdPreset *preset)
 {
     for (const GList *link = preview->analyses.head; link; link = link->next)
-        if (sd_analysis_serves(link->data, preview->preset))
+        if (sd_analysis_serves(link->data, preset))
             return link->data;
     return NULL;
+}
+
+SdAnalysis *preview_analysis(const Preview *preview)
+{
+    return analysis_for(preview, preview->preset);
 }
 
 static const Sheet *sheet_in_work(const Preview *preview)
@@ -131,16 +136,15 @@ static gboolean is_slow(const SdSettings *settings, const GeglRectangle *rect)
            (double)rect->width * rect->height > QUICK_PIXELS;
 }
 
+/* What is missing next, whether or not the analysis that it needs is there. */
 static Task next_task(const Preview *preview)
 {
-    if (preview->failed)
-        return TASK_NONE;
-    if (!preview_analysis(preview))
-        return TASK_ANALYSE;
     const GeglRectangle rect = wanted(preview);
     const Task last = view_shows_map(preview->view) ? TASK_MAP : TASK_RESULT;
-    if (gegl_rectangle_is_empty(&rect) || gegl_rectangle_contains(&preview->done[last], &rect))
+    if (preview->failed)
         return TASK_NONE;
+    if (gegl_rectangle_is_empty(&rect) || gegl_rectangle_contains(&preview->done[last], &rect))
+        return preview_analysis(preview) ? TASK_NONE : TASK_ANALYSE;
     return last == TASK_RESULT && is_slow(&preview->preset->settings, &rect) &&
                    !gegl_rectangle_contains(&preview->done[TASK_DRAFT], &rect)
                ? TASK_DRAFT
@@ -156,14 +160,13 @@ static void advance(Preview *preview)
     view_set_finished(preview->view, task == TASK_NONE);
     if (task == TASK_NONE)
         return;
-    SdAnalysis *analysis = preview_analysis(preview);
-    preview->work =
-        (Work){task, sd_preset_copy(preview->preset), analysis ? sd_analysis_ref(analysis) : NULL,
-               wanted(preview), preview->version};
-    if (task == TASK_DRAFT) {
-        sd_preset_override(preview->work.preset, "effort=fast solver=shrink iterations=1", NULL);
+    const SdPreset *preset = task == TASK_DRAFT ? preview->draft : preview->preset;
+    SdAnalysis *analysis = analysis_for(preview, preset);
+    preview->work = (Work){analysis ? task : TASK_ANALYSE, sd_preset_copy(preset),
+                           analysis ? sd_analysis_ref(analysis) : NULL, wanted(preview),
+                           preview->version};
+    if (task == TASK_DRAFT)
         preview->done[TASK_RESULT] = (GeglRectangle){0}; /* the draft may be laid over it */
-    }
     worker_start(&preview->worker, run_work, work_done);
 }
 
@@ -206,6 +209,9 @@ void preview_set_preset(Preview *preview, const SdPreset *preset, gboolean analy
 {
     sd_preset_free(preview->preset);
     preview->preset = sd_preset_copy(preset);
+    sd_preset_free(preview->draft);
+    preview->draft = sd_preset_copy(preset);
+    sd_preset_override(preview->draft, "effort=fast model=transform solver=shrink", NULL);
     preview->version++;
     preview->failed = FALSE;
     memset(preview->done, 0, sizeof preview->done);
@@ -256,6 +262,7 @@ void preview_free(Preview *preview)
 {
     g_queue_clear_full(&preview->analyses, (GDestroyNotify)sd_analysis_unref);
     sd_preset_free(preview->preset);
+    sd_preset_free(preview->draft);
     sheet_clear(&preview->result);
     sheet_clear(&preview->map);
     g_free(preview);
