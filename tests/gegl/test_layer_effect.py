@@ -64,7 +64,9 @@ def exported(gimp3, photo, tmp_path_factory):
     def in_gimp(script):
         start = f"import os\nos.chdir({str(folder)!r})\nphoto = {str(photo)!r}\n"
         env = {"XDG_CONFIG_HOME": str(folder / "config")}
-        result = gimp3.batch((HERE / "effect.py").read_text() + start + script, python=True, env=env)
+        result = gimp3.batch(
+            (HERE / "effect.py").read_text() + start + script, python=True, env=env
+        )
         assert "XCF Warning" not in result.stdout
 
     in_gimp(f"""

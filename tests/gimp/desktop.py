@@ -12,7 +12,6 @@ import numpy as np
 from gimp_session import wait_for
 from PIL import ImageGrab
 
-
 DENOISE, LEARN, FILES = "^Sparse Denoise$", "^Learn Sparse Model$", "^Sparse Denoise Files$"
 CANVAS = "192x128.* GIMP$"
 

@@ -49,7 +49,9 @@ def test_choose_slide_preview_ok_undo_and_repeat(gui, desktop, photo, noisy):
 
 def test_strengths_multiply_as_in_a_script(gui, desktop, photo):
     expected = gui.result(photo, overrides="strength=2 luminance=3 shadows=0.5")
-    assert not np.array_equal(expected, gui.result(photo, overrides="luminance=4 colour=2 shadows=0.5"))
+    assert not np.array_equal(
+        expected, gui.result(photo, overrides="luminance=4 colour=2 shadows=0.5")
+    )
     image, layer = gui.open(photo)
     dialog, finish = open_denoise(gui, desktop, image, layer)
     dialog.fill("n", "2")

@@ -100,7 +100,9 @@ def test_subfolders_are_mirrored_and_results_are_not_taken_again(session, photo,
 @pytest.mark.parametrize("suffix", ["jpg", "webp"])
 def test_a_lower_quality_gives_a_smaller_file(session, photo, tmp_path, suffix):
     for quality in 30, 90:
-        session(session.files_script(photo, tmp_path / str(quality), suffix=suffix, quality=quality))
+        session(
+            session.files_script(photo, tmp_path / str(quality), suffix=suffix, quality=quality)
+        )
     low, high = ((tmp_path / name / f"noisy.{suffix}").stat().st_size for name in ("30", "90"))
     assert low < 0.7 * high
     with pytest.raises(ScriptError, match="quality"):
