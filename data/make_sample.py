@@ -6,10 +6,10 @@ With Debian's python3-skimage installed, run `/usr/bin/python3 -m data.make_samp
 from pathlib import Path
 
 import numpy as np
-from bench.quality.cameras import KINDS
 from PIL import Image
 
 from bench.photos import load
+from bench.quality.cameras import KINDS
 from bench.quality.cases import SKIMAGE
 
 shot = KINDS["high-iso"].shoot(load(SKIMAGE / "coffee.png"), np.random.default_rng(1))
