@@ -14,6 +14,7 @@ typedef struct {
     int input_changed;    /* atomic: GIMP paints on another thread */
     gboolean wants_input; /* this pass through the graph brings all of the input */
     SdCanvas *canvas;
+    gboolean was_shown;
     guint showing, resting; /* the idle sources of show_values() and end_progress() */
 } SparseDenoise;
 
@@ -26,8 +27,13 @@ G_DEFINE_DYNAMIC_TYPE(SparseDenoise, sparse_denoise, GEGL_TYPE_OPERATION_FILTER)
 static gboolean show_values(gpointer data)
 {
     SparseDenoise *self = data;
-    if (sd_recipe_is_shown(data))
+    if (sd_recipe_is_shown(data)) {
         sd_recipe_show(data, &self->properties);
+        /* GIMP hides the box for an empty message only once it hears of a change. */
+        if (!self->was_shown)
+            g_object_notify(data, "problem");
+        self->was_shown = TRUE;
+    }
     self->showing = 0;
     return G_SOURCE_REMOVE;
 }
