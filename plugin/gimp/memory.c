@@ -14,6 +14,7 @@ void memory_keep(const char *key, const char *text)
 char *memory_recall(const char *key)
 {
     g_autofree char *name = g_strconcat(PLUG_IN_NAME "-", key, NULL);
+    g_type_ensure(GIMP_TYPE_PARASITE); /* libgimp 3.0 cannot read the answer without it */
     GimpParasite *parasite = gimp_get_parasite(name);
     if (!parasite)
         return g_strdup("");

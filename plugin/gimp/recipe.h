@@ -5,12 +5,12 @@
 #include "sparse.h"
 
 typedef struct {
-    char *name;            /* of the preset that it started from, or its path */
-    SdPreset *base;        /* that preset as it was loaded */
-    SdPreset *preset;      /* with the changes made */
-    char *model;           /* the saved model chosen in place of the preset's own, or NULL */
-    gboolean new_layer;    /* the override result=new-layer */
-    int effort; /* the level that was chosen apart from the preset, or SD_OWN_EFFORT */
+    char *name;         /* of the preset that it started from, or its path */
+    SdPreset *base;     /* that preset as it was loaded */
+    SdPreset *preset;   /* with the changes made */
+    char *model;        /* the saved model chosen in place of the preset's own, or NULL */
+    gboolean new_layer; /* the override result=new-layer */
+    int effort;         /* the level that was chosen apart from the preset, or SD_OWN_EFFORT */
 } Recipe;
 
 /* Replaces a recipe, which may be all zeros, or leaves it alone on failure. An empty name stands

@@ -72,7 +72,7 @@ class Desktop:
     def choose_path(self, title, path):
         """Answers a file chooser."""
         chooser = self.window(title)
-        chooser.press_and_settle("ctrl+l")
+        chooser.press_and_settle("slash")
         chooser.press("ctrl+a")
         # With a false start the chooser completes nothing, which would race with the typing.
         self.xdotool("type", "--", f"#{path}")

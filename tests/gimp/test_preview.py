@@ -79,7 +79,7 @@ def test_fit_shows_the_whole_result(gui, desktop, tmp_path):
 
     def rows():
         band = np.asarray(dialog.picture())[230:300, 12:, 0]
-        return band[:, : np.flatnonzero(np.diff(band.mean(axis=0)) < -50)[0]]
+        return band[:, : max(20, np.diff(band.mean(axis=0)).argmin())]
 
     wait_for(lambda: rows()[:, :9].mean() < 70 and rows()[:, -9:].mean() > 180, "both ends")
     wait_for(lambda: roughness(rows()) < 1.5, "the result")

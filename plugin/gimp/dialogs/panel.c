@@ -115,6 +115,10 @@ static void add_advanced(Panel *panel, GtkWidget *column)
     gtk_container_add(GTK_CONTAINER(panel->advanced), inside);
     g_autoptr(GObject) labels = G_OBJECT(gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
     add_settings(panel, inside, GTK_SIZE_GROUP(labels), FALSE);
+    /* In GTK 3, a closed expander's controls would still answer to their mnemonics. */
+    gtk_widget_show_all(inside);
+    gtk_widget_set_no_show_all(inside, TRUE);
+    g_object_bind_property(panel->advanced, "expanded", inside, "visible", G_BINDING_SYNC_CREATE);
 }
 
 void panel_add(Panel *panel, GtkWidget *box, int channels)

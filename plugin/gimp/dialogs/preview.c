@@ -3,9 +3,9 @@
 #include "job.h"
 #include "worker.h"
 
-#define ANALYSES_KEPT 8  /* so that going back to a preset costs nothing */
-#define SETTLE_MS 40     /* a dragged slider or picture starts no work until it rests this long */
-#define QUICK_PIXELS 6e5 /* at the default effort, this many need no draft to go before them */
+#define ANALYSES_KEPT 8    /* so that going back to a preset costs nothing */
+#define SETTLE_MS 40       /* a dragged slider or picture starts no work until it rests this long */
+#define QUICK_PIXELS 1.5e5 /* at the default effort, this many need no draft to go before them */
 
 typedef enum {
     TASK_NONE,
@@ -162,9 +162,9 @@ static void advance(Preview *preview)
         return;
     const SdPreset *preset = task == TASK_DRAFT ? preview->draft : preview->preset;
     SdAnalysis *analysis = analysis_for(preview, preset);
-    preview->work = (Work){analysis ? task : TASK_ANALYSE, sd_preset_copy(preset),
-                           analysis ? sd_analysis_ref(analysis) : NULL, wanted(preview),
-                           preview->version};
+    preview->work =
+        (Work){analysis ? task : TASK_ANALYSE, sd_preset_copy(preset),
+               analysis ? sd_analysis_ref(analysis) : NULL, wanted(preview), preview->version};
     if (task == TASK_DRAFT)
         preview->done[TASK_RESULT] = (GeglRectangle){0}; /* the draft may be laid over it */
     worker_start(&preview->worker, run_work, work_done);
