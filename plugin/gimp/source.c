@@ -64,20 +64,31 @@ GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error)
     return g_steal_pointer(&sources);
 }
 
+/* GEGL can shrink a buffer by itself, but in GIMP 3.0 that crashes the plug-in on a large layer. */
+gpointer source_read_scaled(GeglBuffer *buffer, const GeglRectangle *rect, double scale, int x,
+                            int y, const Babl *format)
+{
+    const gsize bytes = babl_format_get_bytes_per_pixel(format);
+    const int left = (int)((rect->x + 0.5) / scale);
+    const int length = (int)((rect->x + rect->width - 0.5) / scale) - left + 1;
+    guint8 *pixels = g_malloc_n((gsize)rect->width * rect->height, bytes), *out = pixels;
+    g_autofree guint8 *line = g_malloc_n(length, bytes);
+    for (int row = rect->y; row < rect->y + rect->height; row++) {
+        gegl_buffer_get(buffer, GEGL_RECTANGLE(x + left, y + (int)((row + 0.5) / scale), length, 1),
+                        1, format, line, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
+        for (int column = rect->x; column < rect->x + rect->width; column++, out += bytes)
+            memcpy(out, line + ((int)((column + 0.5) / scale) - left) * bytes, bytes);
+    }
+    return pixels;
+}
+
 guint8 *source_read_selection(const Source *source, const GeglRectangle *rect, double scale)
 {
-    const gsize count = (gsize)rect->width * rect->height;
-    guint8 *shares = g_malloc(count);
     if (source->selection)
-        gegl_buffer_get(source->selection,
-                        GEGL_RECTANGLE(rect->x + (int)lround(source->x * scale),
-                                       rect->y + (int)lround(source->y * scale), rect->width,
-                                       rect->height),
-                        scale, babl_format("Y u8"), shares, GEGL_AUTO_ROWSTRIDE,
-                        GEGL_ABYSS_NONE | GEGL_BUFFER_FILTER_NEAREST);
-    else
-        memset(shares, 255, count);
-    return shares;
+        return source_read_scaled(source->selection, rect, scale, source->x, source->y,
+                                  babl_format("Y u8"));
+    const gsize count = (gsize)rect->width * rect->height;
+    return memset(g_malloc(count), 255, count);
 }
 
 static gboolean read_selected(const SdRect *rect, float *pixels, gpointer data, GError **error)

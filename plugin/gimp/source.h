@@ -24,6 +24,9 @@ void source_cover_all(Source *source, gboolean on);
 /* Opens one or more drawables, as an array of Source. */
 GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error);
 
+/* The nearest pixels to `rect`, which lies in the buffer as seen from x and y at this scale. */
+gpointer source_read_scaled(GeglBuffer *buffer, const GeglRectangle *rect, double scale, int x,
+                            int y, const Babl *format);
 /* How far each pixel of `rect` is selected, from 0 to 255, with the drawable at this scale. */
 guint8 *source_read_selection(const Source *source, const GeglRectangle *rect, double scale);
 /* What lies in `bounds`, transparent where it is not selected. It borrows the source. */

@@ -72,11 +72,12 @@ class Desktop:
     def choose_path(self, title, path):
         """Answers a file chooser."""
         chooser = self.window(title)
+        chooser.settled(np.s_[:])
         chooser.press_and_settle("slash")
         chooser.press("ctrl+a")
         # With a false start the chooser completes nothing, which would race with the typing.
-        self.xdotool("type", "--", f"#{path}")
-        chooser.press_and_settle("Home", "Delete")
+        self.xdotool("type", "--", f"/#{path}")
+        chooser.press_and_settle("Home", "Delete", "Delete")
         chooser.press_until_gone("Return", title)
 
     def wait_until_gone(self, title):

@@ -45,13 +45,8 @@ void compose_map_colour(double position, guint8 rgb[3])
 
 static gpointer fetch(GeglBuffer *buffer, const Layout *layout, const char *format_name)
 {
-    const Babl *format = babl_format(format_name);
-    gpointer pixels = g_malloc_n((gsize)layout->shown.width * layout->shown.height,
-                                 babl_format_get_bytes_per_pixel(format));
-    gegl_buffer_get(buffer, &layout->shown, layout->scale, format, pixels, GEGL_AUTO_ROWSTRIDE,
-                    GEGL_ABYSS_CLAMP |
-                        (layout->scale >= 1 ? GEGL_BUFFER_FILTER_NEAREST : GEGL_BUFFER_FILTER_BOX));
-    return pixels;
+    return source_read_scaled(buffer, &layout->shown, layout->scale, 0, 0,
+                              babl_format(format_name));
 }
 
 /* `share` is how far the pixel is selected. */
@@ -65,7 +60,6 @@ static Pixel mix(Pixel before, Pixel after, int share, Show show)
     return before;
 }
 
-/* Made small, a pixel at the rim of what is known is partly made of nothing, so it is not used. */
 static void paint_result(Pixel *pixels, const Sheet *result, const guint8 *shares,
                          const Layout *layout)
 {

@@ -40,6 +40,7 @@ struct Preview {
     Work work;
     gboolean failed, stopped;
     guint timer;
+    guint64 usual_cache; /* the size of GEGL's tile cache, to be put back */
 };
 
 static SdAnalysis *analysis_for(const Preview *preview, const SdPreset *preset)
@@ -233,6 +234,10 @@ Preview *preview_add(GtkWidget *column, const Source *source, void (*analysed)(g
                          .result = sheet_new(&bridge->area, bridge->stored),
                          .map = sheet_new(&bridge->area, babl_format("Y float")),
                          .worker = {.threads = job_threads(), .data = preview}};
+    /* Zoomed out, each repaint reads all of the layer, which must not have to come from GIMP anew.
+     */
+    g_object_get(gegl_config(), "tile-cache-size", &preview->usual_cache, NULL);
+    g_object_set(gegl_config(), "tile-cache-size", (guint64)G_MAXINT64, NULL);
     const ViewOwner owner = {source,     &preview->result, &preview->map,
                              view_moved, pass_box_on,      preview};
     preview->view = view_add(column, &owner, &preview->worker.status);
@@ -265,5 +270,6 @@ void preview_free(Preview *preview)
     sd_preset_free(preview->draft);
     sheet_clear(&preview->result);
     sheet_clear(&preview->map);
+    g_object_set(gegl_config(), "tile-cache-size", preview->usual_cache, NULL);
     g_free(preview);
 }

@@ -54,13 +54,9 @@ GeglRectangle view_visible(const View *view)
     const GeglRectangle *shown = &layout.shown;
     if (gegl_rectangle_is_empty(shown))
         return (GeglRectangle){0};
-    /* A picture made small is smoothed over a little more than is shown. */
-    const int rim = layout.scale < 1 ? 2 : 0;
-    const int left = (int)floor((shown->x - rim) / layout.scale);
-    const int top = (int)floor((shown->y - rim) / layout.scale);
-    GeglRectangle visible = {left, top,
-                             (int)ceil((shown->x + shown->width + rim) / layout.scale) - left,
-                             (int)ceil((shown->y + shown->height + rim) / layout.scale) - top};
+    const int left = (int)(shown->x / layout.scale), top = (int)(shown->y / layout.scale);
+    GeglRectangle visible = {left, top, (int)ceil((shown->x + shown->width) / layout.scale) - left,
+                             (int)ceil((shown->y + shown->height) / layout.scale) - top};
     gegl_rectangle_intersect(&visible, &visible, &view->owner.source->bridge->area);
     return visible;
 }
