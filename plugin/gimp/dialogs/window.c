@@ -159,7 +159,10 @@ static char *take_path(GtkFileChooser *chooser)
 
 char *choose_file(GtkWidget *widget, const char *title)
 {
-    return take_path(chooser_new(widget, title, GTK_FILE_CHOOSER_ACTION_OPEN));
+    GtkFileChooser *chooser = chooser_new(widget, title, GTK_FILE_CHOOSER_ACTION_OPEN);
+    /* Opened on the recent files, GTK 2 loses a path that is typed. */
+    gtk_file_chooser_set_current_folder(chooser, g_get_home_dir());
+    return take_path(chooser);
 }
 
 char *choose_folder(GtkWidget *widget)
