@@ -20,6 +20,7 @@ runs = {
   'photos': ['photos', 'photos', ''],
   'files-by-command': ['command', 'files', 'not folder'],
   'files-by-folder': ['gimp', 'files', 'folder'],
+  'photos': ['photos', 'photos', ''],
   'gimp': ['gimp', 'gimp', ''],
   'gegl': ['gegl', 'gegl', ''],
 }
