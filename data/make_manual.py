@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-import markdown  # type: ignore[import-untyped]
+import markdown
 
 STYLE = """
 body { max-width: 56em; margin: 2em auto; padding: 0 1em; font: 16px/1.5 sans-serif }

@@ -20,7 +20,6 @@ runs = {
   'photos': ['photos', 'photos', ''],
   'files-by-command': ['command', 'files', 'not folder'],
   'files-by-folder': ['gimp', 'files', 'folder'],
-  'photos': ['photos', 'photos', ''],
   'gimp': ['gimp', 'gimp', ''],
   'gegl': ['gegl', 'gegl', ''],
 }

@@ -36,7 +36,7 @@ def test_portrait_keeps_faint_texture(sd):
     pores = np.random.default_rng(0).normal(0, 3, (96, 96, 1)).repeat(2, 0).repeat(2, 1)
     usual, portrait = (
         share_kept(pores, (result - result.mean(axis=(0, 1))).mean(axis=2, keepdims=True))
-        for result in results(sd, pores + (190, 150, 130), 10, "balanced", "portrait")
+        for result in results(sd, pores + np.array([190, 150, 130]), 10, "balanced", "portrait")
     )
     assert portrait > usual + 0.1
 
