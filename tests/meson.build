@@ -17,9 +17,9 @@ endif
 # Each has a suite, a folder, and words that choose among its tests.
 runs = {
   'command': ['command', 'command', ''],
-  'photos': ['photos', 'photos', ''],
   'files-by-command': ['command', 'files', 'not folder'],
   'files-by-folder': ['gimp', 'files', 'folder'],
+  'photos': ['photos', 'photos', ''],
   'gimp': ['gimp', 'gimp', ''],
   'gegl': ['gegl', 'gegl', ''],
 }
