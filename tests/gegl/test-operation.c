@@ -1,6 +1,7 @@
 /* sparse:denoise in a graph: asked in chunks as GIMP asks, and while its input changes. */
 #include "bridge.h"
 
+#include <gegl-plugin.h>
 #include <string.h>
 
 /* Wider than one of the operation's blocks, and away from the origin. */
@@ -266,6 +267,12 @@ static void test_mipmap(Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
     g_object_set(gegl_config(), "mipmap-rendering", TRUE, NULL);
     gegl_node_blit(after, 0.5, &half, FORMAT, got, GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
     g_object_set(gegl_config(), "mipmap-rendering", FALSE, NULL);
+
+    /* Later versions of GEGL invert in floats, so the reference takes what the operation gets. */
+    g_object_unref(fixture->input);
+    fixture->input = gegl_buffer_new(
+        &AREA, gegl_operation_get_format(gegl_node_get_gegl_operation(fixture->denoise), "input"));
+    gegl_node_blit_buffer(back, fixture->input, &AREA, 0, GEGL_ABYSS_NONE);
     assert_gives(fixture, "fast", "");
     gegl_node_blit(after, 0.5, &half, FORMAT, expected, GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
     for (gsize i = 0; i < sizeof got; i++)
