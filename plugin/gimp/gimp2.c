@@ -172,15 +172,16 @@ Image host_load(const char *path)
                        __VA_ARGS__)
 
 /* The procedure browser names the arguments. */
-gboolean host_export(Image image, const char *path, const Format *format)
+gboolean host_export(Image image, const char *path, const Format *format, int quality)
 {
     int count = 0;
     const Drawable layer = host_top_layer(image, &count);
     GimpParam *values;
     if (format == &webp_format)
-        values = EXPORT("file-webp-save", path, INT(0), INT(TRUE), REAL(90), REAL(100), INT(FALSE),
-                        INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE), INT(FALSE), INT(0),
-                        INT(FALSE), GIMP_PDB_END);
+        values =
+            EXPORT("file-webp-save", path, INT(0), INT(quality == 0), REAL(quality ? quality : 90),
+                   REAL(100), INT(FALSE), INT(FALSE), INT(FALSE), INT(0), INT(FALSE), INT(FALSE),
+                   INT(FALSE), INT(0), INT(FALSE), GIMP_PDB_END);
     else
         values = EXPORT("gimp-file-save", path, GIMP_PDB_END);
     const gboolean done = values[0].data.d_status == GIMP_PDB_SUCCESS;
@@ -215,4 +216,18 @@ void host_set_cursor(GtkWidget *widget, GdkCursorType type)
 void host_pop_up(GtkMenu *menu, G_GNUC_UNUSED GtkWidget *button)
 {
     gtk_menu_popup(menu, NULL, NULL, NULL, NULL, 0, gtk_get_current_event_time());
+}
+
+GdkRectangle host_work_area(void)
+{
+    GdkScreen *screen;
+    GdkRectangle area;
+    const int monitor = gimp_get_monitor_at_pointer(&screen);
+    gdk_screen_get_monitor_geometry(screen, monitor, &area);
+    return area;
+}
+
+/* GTK 2 never hides them. */
+void host_show_scrollbars(G_GNUC_UNUSED GtkScrolledWindow *window)
+{
 }

@@ -25,6 +25,7 @@ Source *source_new(Drawable drawable, GError **error)
     if (!gimp_drawable_mask_intersect(drawable, &bounds->x, &bounds->y, &bounds->width,
                                       &bounds->height))
         *bounds = (GeglRectangle){0};
+    source->selected = *bounds;
     Image image = gimp_item_get_image(GIMP_ITEM(drawable));
     if (!gimp_selection_is_empty(image))
         source->selection =
@@ -38,6 +39,12 @@ void source_free(Source *source)
     sd_bridge_free(source->bridge);
     g_clear_object(&source->selection);
     g_free(source);
+}
+
+void source_cover_all(Source *source, gboolean on)
+{
+    source->covers_all = on && source->selection;
+    source->bounds = source->covers_all ? source->bridge->area : source->selected;
 }
 
 GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error)
@@ -57,18 +64,31 @@ GPtrArray *source_open_all(const Drawable *drawables, int count, GError **error)
     return g_steal_pointer(&sources);
 }
 
-guint8 *source_read_selection(const Source *source, const GeglRectangle *rect)
+/* GEGL can shrink a buffer by itself, but in GIMP 3.0 that crashes the plug-in on a large layer. */
+gpointer source_read_scaled(GeglBuffer *buffer, const GeglRectangle *rect, double scale, int x,
+                            int y, const Babl *format)
 {
-    const gsize count = (gsize)rect->width * rect->height;
-    guint8 *shares = g_malloc(count);
+    const gsize bytes = babl_format_get_bytes_per_pixel(format);
+    const int left = (int)((rect->x + 0.5) / scale);
+    const int length = (int)((rect->x + rect->width - 0.5) / scale) - left + 1;
+    guint8 *pixels = g_malloc_n((gsize)rect->width * rect->height, bytes), *out = pixels;
+    g_autofree guint8 *line = g_malloc_n(length, bytes);
+    for (int row = rect->y; row < rect->y + rect->height; row++) {
+        gegl_buffer_get(buffer, GEGL_RECTANGLE(x + left, y + (int)((row + 0.5) / scale), length, 1),
+                        1, format, line, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
+        for (int column = rect->x; column < rect->x + rect->width; column++, out += bytes)
+            memcpy(out, line + ((int)((column + 0.5) / scale) - left) * bytes, bytes);
+    }
+    return pixels;
+}
+
+guint8 *source_read_selection(const Source *source, const GeglRectangle *rect, double scale)
+{
     if (source->selection)
-        gegl_buffer_get(
-            source->selection,
-            GEGL_RECTANGLE(rect->x + source->x, rect->y + source->y, rect->width, rect->height), 1,
-            babl_format("Y u8"), shares, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
-    else
-        memset(shares, 255, count);
-    return shares;
+        return source_read_scaled(source->selection, rect, scale, source->x, source->y,
+                                  babl_format("Y u8"));
+    const gsize count = (gsize)rect->width * rect->height;
+    return memset(g_malloc(count), 255, count);
 }
 
 static gboolean read_selected(const SdRect *rect, float *pixels, gpointer data, GError **error)
@@ -82,8 +102,8 @@ static gboolean read_selected(const SdRect *rect, float *pixels, gpointer data, 
     g_autofree float *plain = g_malloc_n(count, step * sizeof(float));
     if (!whole->read(&place, plain, whole->data, error))
         return FALSE;
-    g_autofree guint8 *shares =
-        source_read_selection(source, GEGL_RECTANGLE(place.x, place.y, place.width, place.height));
+    g_autofree guint8 *shares = source_read_selection(
+        source, GEGL_RECTANGLE(place.x, place.y, place.width, place.height), 1);
     for (gsize i = 0; i < count; i++, pixels += channels + 1) {
         memcpy(pixels, plain + i * step, channels * sizeof(float));
         const float alpha = whole->has_alpha ? plain[i * step + channels] : 1;
