@@ -20,7 +20,7 @@
 #define LAMBDA 2.0f /* in deviations of the noise, where the pilot's code is empty */
 /* ρ and λ grow for a dictionary whose typical power is above this, as a transform's is. */
 #define USUAL_POWER 12.0f
-#define CHANGE_SHARE 0.6f
+#define CHANGE_SHARE 0.4f
 
 typedef struct {
     float relief;        /* how fast a weight falls with the code's energy over the noise's */

@@ -56,10 +56,10 @@ char *sd_noise_summary(const SdNoise *noise)
     if (!has_noise(noise))
         return g_strdup(_("No noise was found."));
     if (noise->encoding.channels == 1)
-        return g_strdup_printf(_("Luminance noise: %.1f of 255, grain %.1f px"),
+        return g_strdup_printf(_("Luminance noise: %.1f of 255, speck size %.1f px"),
                                sigma(noise, 0, FALSE), grain_size(noise, FALSE));
-    return g_strdup_printf(_("Luminance noise: %.1f of 255, grain %.1f px\n"
-                             "Colour noise: %.1f of 255, grain %.1f px"),
+    return g_strdup_printf(_("Luminance noise: %.1f of 255, speck size %.1f px\n"
+                             "Colour noise: %.1f of 255, speck size %.1f px"),
                            sigma(noise, 0, FALSE), grain_size(noise, FALSE), sigma(noise, 0, TRUE),
                            grain_size(noise, TRUE));
 }

@@ -6,8 +6,6 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A smaller box holds too few blocks to measure. */
-static const int SMALLEST_BOX = 16;
 /* How far the noise at other tones may be from a box's own, in its variance. */
 static const float MOST_GAIN = 4;
 
@@ -102,11 +100,11 @@ SdNoise *sd_frame_measure_box(const SdFrame *frame, const SdImage *image, SdRect
                               const SdJob *job, GError **error)
 {
     const SdRect inside = sd_rect_intersect(box, (SdRect){0, 0, image->width, image->height});
-    if (MIN(inside.width, inside.height) < SMALLEST_BOX) {
+    if (MIN(inside.width, inside.height) < SD_SMALLEST_BOX) {
         g_set_error(error, SD_ERROR, SD_ERROR_INVALID,
                     _("The box to measure the noise in must cover at least %d × %d pixels of the "
                       "image, which is %d × %d"),
-                    SMALLEST_BOX, SMALLEST_BOX, image->width, image->height);
+                    SD_SMALLEST_BOX, SD_SMALLEST_BOX, image->width, image->height);
         return NULL;
     }
     g_autoptr(GPtrArray) windows = sd_sample_read_area(image, inside, job, error);

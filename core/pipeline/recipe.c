@@ -122,11 +122,15 @@ static SdStage *add_cbpdn(const Recipe *recipe, const SdNoisyImage *image, SdSta
 static SdStage *add_repeats(const Recipe *recipe, const SdNoisyImage *image, SdStage *pilot)
 {
     const float strength = recipe->policy.strength[0];
+    /* On a page that is all letters the meter errs low, and there pooling has most to give. It can
+     * afford a higher figure, since it checks each change against the noisy pixels. */
+    const float factor = recipe->readings ? 2 : 1;
     const float variance =
         sd_spectrum_band(&recipe->analysis->noise->spectra[0][0], 1, SD_SPECTRUM_SIDE - 1);
-    return sd_chain_add(recipe->chain, sd_repeats_stage(recipe->analysis->repeats, image, pilot,
-                                                        strength * strength * variance + 1e-13f,
-                                                        recipe->settings->repeat_step));
+    return sd_chain_add(recipe->chain,
+                        sd_repeats_stage(recipe->analysis->repeats, image, pilot,
+                                         factor * strength * strength * variance + 1e-13f,
+                                         recipe->settings->repeat_step));
 }
 
 /* Denoises each coarser scale, and merges them into `finest` from the coarsest up. */

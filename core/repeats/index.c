@@ -222,7 +222,7 @@ void sd_repeats_free(SdRepeats *repeats)
 SdStage sd_repeats_stage(const SdRepeats *repeats, const SdNoisyImage *image, SdStage *pilot,
                          float variance, int step)
 {
-    const int margin = PATCH_SIDE - 1;
+    const int margin = PATCH_SIDE;
     const SdPooling pooling = {repeats, step ? step : USUAL_STEP, sd_gain_shift(image), variance};
     return (SdStage){.planes = pilot->planes,
                      .inputs = {[POOLING_NOISY] = {image->noisy, margin, 1},

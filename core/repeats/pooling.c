@@ -19,6 +19,9 @@ static const int FEW = 4;
 static const float FARTHEST = 1.5f;
 /* The ridge, against the noise's variance: for a noisy example, and for a model's motif. */
 static const float NOISY_RIDGE = 0.8f, MOTIF_RIDGE = 0.3f;
+/* How much worse 3×3 pixels may fit the noisy ones, in variances. At twice this they keep nothing.
+ */
+static const float MOST_WORSENING = 5.5f;
 /* A patch with this much more roughness than noise has nothing to gain, and overflows nothing. */
 static const float MOST_ROUGHNESS = 1e4f;
 
@@ -182,7 +185,7 @@ static float weigh_change(const float *change, const float *removed, float error
     }
     const float support = CLAMP(vec_sum(along) / (vec_sum(moved) + 1e-30f), -1, 1.5f);
     const float residual = MAX(vec_sum(energy) / (PATCH_AREA * variance), 0.1f);
-    const float logarithm = -1 + 7.8f * support - 3.8f * logf(error / variance) +
+    const float logarithm = -2 + 7.8f * support - 3.8f * logf(error / variance) +
                             3.5f * logf(rough / (1 + rough)) - 1.8f * logf(residual);
     return expf(MIN(logarithm, 8));
 }
@@ -230,6 +233,33 @@ static float pool_patch(const SdRepeats *repeats, const float *pilot, const floa
     return weigh_change(change, scratch, error, rough, variance);
 }
 
+/* A patch can agree with its examples in all but one stroke, as a "c" does with an "e". So each
+ * pixel keeps its change only if the noisy pixels around it do not plainly side with the pilot. The
+ * first plane of `sums` holds the weighted changes, and the second the weights. */
+static void apply_changes(const SdPooling *pooling, SdPlanes *const *in, SdPlanes *sums,
+                          SdPlanes *out)
+{
+    const SdRect rect = out->rect, around = sd_rect_grow(rect, 1);
+    for (int y = around.y; y < around.y + around.height; y++)
+        for (int x = around.x; x < around.x + around.width; x++) {
+            float *change = sd_planes_at(sums, 0, x, y), *worsening = sd_planes_at(sums, 1, x, y);
+            const float removed = *sd_planes_at(in[POOLING_NOISY], 0, x, y) -
+                                  *sd_planes_at(in[POOLING_PILOT], 0, x, y);
+            *change /= *worsening;
+            *worsening = *change * (*change - 2 * removed);
+        }
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++) {
+            float worsening = 0;
+            for (int i = 0; i < 9; i++)
+                worsening += *sd_planes_at(sums, 1, x + i % 3 - 1, y + i / 3 - 1);
+            const float variance =
+                pooling->variance * sd_gain_at(in[POOLING_GAIN], pooling->gain_shift, 0, x, y);
+            const float share = CLAMP(2 - worsening / (MOST_WORSENING * variance), 0, 1);
+            *sd_planes_at(out, 0, x, y) += share * *sd_planes_at(sums, 0, x, y);
+        }
+}
+
 /* The patches lie on a grid fixed to the image, and are added in raster order. */
 static gboolean pool(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
@@ -245,8 +275,8 @@ static gboolean pool(const void *data, SdPlanes *const *in, SdPlanes *out, GErro
         taper[i] = sinf((float)G_PI * ((float)i + 0.5f) / PATCH_SIDE);
 
     const int step = pooling->step;
-    for (int y = -step * sd_floor_divide(-area.y, step); y < rect.y + rect.height; y += step)
-        for (int x = -step * sd_floor_divide(-area.x, step); x < rect.x + rect.width; x += step) {
+    for (int y = -step * sd_floor_divide(-area.y, step); y <= rect.y + rect.height; y += step)
+        for (int x = -step * sd_floor_divide(-area.x, step); x <= rect.x + rect.width; x += step) {
             const float gain = sd_gain_at(in[POOLING_GAIN], pooling->gain_shift, 0,
                                           x + PATCH_SIDE / 2, y + PATCH_SIDE / 2);
             float change[PATCH_AREA] ALIGNED = {0};
@@ -265,10 +295,7 @@ static gboolean pool(const void *data, SdPlanes *const *in, SdPlanes *out, GErro
 
     for (int plane = 0; plane < out->count; plane++)
         sd_planes_copy(out, plane, pilot, plane);
-    for (int y = rect.y; y < rect.y + rect.height; y++)
-        for (int x = rect.x; x < rect.x + rect.width; x++)
-            *sd_planes_at(out, 0, x, y) +=
-                *sd_planes_at(sums, 0, x, y) / *sd_planes_at(sums, 1, x, y);
+    apply_changes(pooling, in, sums, out);
     return TRUE;
 }
 

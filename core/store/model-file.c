@@ -42,8 +42,10 @@ static gsize motif_bytes(const SdModel *model)
 static char *checksum(const SdModel *model)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (const SdModel *part = model; part; part = part->pilot)
-        g_checksum_update(sum, (const guchar *)part->atoms, (gssize)atom_bytes(part));
+    g_checksum_update(sum, (const guchar *)model->atoms, (gssize)atom_bytes(model));
+    if (model->pilot)
+        g_checksum_update(sum, (const guchar *)model->pilot->atoms,
+                          (gssize)atom_bytes(model->pilot));
     g_checksum_update(sum, model->motifs, (gssize)motif_bytes(model));
     return g_strdup(g_checksum_get_string(sum));
 }

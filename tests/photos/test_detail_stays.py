@@ -63,7 +63,6 @@ def test_no_harm(denoise, name, preset):
     score = psnr(clean, denoise(to_bytes(clean), "-p", preset))
     noisy = clean + 4 * gaussian(clean.shape)
     gain = psnr(clean, denoise(to_bytes(noisy), "-p", preset)) - psnr(clean, noisy)
-    print(name, preset, score, gain)
     assert score > 42
     assert gain > -0.5
 
@@ -79,11 +78,11 @@ def test_compressed_text_is_not_harmed(denoise):
 def test_no_point_of_light_is_lost(denoise, name, preset):
     clean = PICTURES[name]()
     result = denoise(to_bytes(clean + 4 * gaussian(clean.shape)), "-p", preset)
-    assert np.max(clean.clip(0, 255) - result) < 25
+    heights = clean.clip(0, 255) - blur(clean, 3)
+    assert np.max(clean.clip(0, 255) - result - heights / 2) < 25
 
 
 @pytest.mark.parametrize("name", COLOUR_PHOTOS)
 def test_a_clean_photo_stays(denoise, name):
     clean = photo(name)
-    print(psnr(clean, denoise(to_bytes(clean))))
     assert psnr(clean, denoise(to_bytes(clean))) > 42

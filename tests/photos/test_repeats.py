@@ -39,7 +39,6 @@ def test_a_page_gains_and_its_rare_letters_stay(denoise, preset):
     clean = page(letters)
     result = denoise(with_noise(clean), "-p", preset)
     gain = psnr(clean, result) - psnr(clean, denoise(with_noise(clean)))
-    print(preset, gain)
     assert gain > 2
 
     shapes = {letter: page(np.array([[letter]])) for letter in COMMON + RARE}
@@ -52,7 +51,6 @@ def test_a_page_gains_and_its_rare_letters_stay(denoise, preset):
 def test_where_nothing_repeats_nothing_is_lost(denoise, name):
     clean = photo(name)
     balanced = psnr(clean, denoise(with_noise(clean)))
-    print(name, psnr(clean, denoise(with_noise(clean), "-p", "dictionary-24")) - balanced)
     assert psnr(clean, denoise(with_noise(clean), "-p", "dictionary-24")) > balanced - 0.1
 
 
@@ -73,7 +71,6 @@ def test_a_model_of_one_clean_page_improves_another(denoise, learn):
     model, clean = learn(page(common_letters(32, 1))), page(common_letters(7, 2))
     alone = psnr(clean, denoise(with_noise(clean), "-p", "dictionary-24"))
     helped = psnr(clean, denoise(with_noise(clean), "-p", "dictionary-24", "--model", model))
-    print(alone, helped)
     assert helped > alone + 2
 
 
@@ -81,5 +78,4 @@ def test_a_model_does_not_keep_a_portrait(learn):
     """Only a few squares of plain edges recur in it."""
     lines = learn(photo("astronaut")).read_text().splitlines()
     kept = base64.b64decode("".join(line[7:] for line in lines if line.startswith("motifs=")))
-    print(len(kept) / 256**2)
     assert len(kept) < 0.3 * 256**2
