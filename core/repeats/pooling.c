@@ -22,6 +22,8 @@ static const float NOISY_RIDGE = 0.8f, MOTIF_RIDGE = 0.3f;
 /* How much worse 3×3 pixels may fit the noisy ones, in variances. At twice this they keep nothing.
  */
 static const float MOST_WORSENING = 5.5f;
+/* Of the gain at a patch's centre. */
+static const float CLEAN_CORNER = 0.25f;
 /* A patch with this much more roughness than noise has nothing to gain, and overflows nothing. */
 static const float MOST_ROUGHNESS = 1e4f;
 
@@ -233,6 +235,19 @@ static float pool_patch(const SdRepeats *repeats, const float *pilot, const floa
     return weigh_change(change, scratch, error, rough, variance);
 }
 
+/* The gain at a patch's centre, or next to none if a corner lies in a clean area. Such a patch
+ * would be matched on the edge of a border, and not on the photo beside it. */
+static float patch_gain(const SdPooling *pooling, const SdPlanes *gain, int x, int y)
+{
+    const int shift = pooling->gain_shift, last = PATCH_SIDE - 1;
+    const float centre = sd_gain_at(gain, shift, 0, x + PATCH_SIDE / 2, y + PATCH_SIDE / 2);
+    for (int corner = 0; corner < 4; corner++)
+        if (sd_gain_at(gain, shift, 0, x + corner % 2 * last, y + corner / 2 * last) <
+            CLEAN_CORNER * centre)
+            return 1e-9f;
+    return centre;
+}
+
 /* A patch can agree with its examples in all but one stroke, as a "c" does with an "e". So each
  * pixel keeps its change only if the noisy pixels around it do not plainly side with the pilot. The
  * first plane of `sums` holds the weighted changes, and the second the weights. */
@@ -277,8 +292,7 @@ static gboolean pool(const void *data, SdPlanes *const *in, SdPlanes *out, GErro
     const int step = pooling->step;
     for (int y = -step * sd_floor_divide(-area.y, step); y <= rect.y + rect.height; y += step)
         for (int x = -step * sd_floor_divide(-area.x, step); x <= rect.x + rect.width; x += step) {
-            const float gain = sd_gain_at(in[POOLING_GAIN], pooling->gain_shift, 0,
-                                          x + PATCH_SIDE / 2, y + PATCH_SIDE / 2);
+            const float gain = patch_gain(pooling, in[POOLING_GAIN], x, y);
             float change[PATCH_AREA] ALIGNED = {0};
             const float weight = pool_patch(pooling->repeats, sd_planes_at(pilot, 0, x, y),
                                             sd_planes_at(in[POOLING_NOISY], 0, x, y), pilot->stride,
