@@ -128,7 +128,8 @@ static gboolean find_examples(const SdRepeats *repeats, const float *pilot, cons
         int own_stride;
         const float *other =
             sd_example_at(repeats, leaf->examples[places[i]], SD_EXAMPLE_NOISY, &own_stride);
-        if (i > taken || memcmp(other, noisy, sizeof(float) * PATCH_SIDE) != 0)
+        if (i > taken ||
+            memcmp((const void *)other, (const void *)noisy, sizeof(float) * PATCH_SIDE) != 0)
             examples[taken++] = leaf->examples[places[i]];
     }
     return TRUE;

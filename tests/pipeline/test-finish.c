@@ -106,6 +106,26 @@ static void test_smooth_sky_does_not_band(void)
     expect_at_most(worst, 0.2, "levels of error in the worst row's mean");
 }
 
+static void test_each_tone_has_its_amount(void)
+{
+    static const char *const off[] = {"shadows=0", "midtones=0", "highlights=0"};
+    g_autoptr(Picture) clean = picture_new(3 * SIDE, SIDE, 3, FALSE);
+    for (int tone = 0; tone < 3; tone++)
+        fill(clean, (SdRect){tone * SIDE, 0, SIDE, SIDE}, 0.1f + 0.4f * (float)tone);
+    g_autoptr(Picture) noisy = with_noise(clean, SIGMA / 2);
+    for (int spared = 0; spared < 3; spared++) {
+        g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+        g_assert_true(sd_preset_override(preset, off[spared], NULL));
+        g_autoptr(Picture) result = denoise(noisy, preset);
+        for (int tone = 0; tone < 3; tone++) {
+            const SdRect patch = inset((SdRect){tone * SIDE, 0, SIDE, SIDE}, 8);
+            expect_at_most(rms_between(result, tone == spared ? noisy : clean, patch) / (SIGMA / 2),
+                           tone == spared ? 0.001 : 0.15, "error in tone %d with %s", tone,
+                           off[spared]);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -114,5 +134,6 @@ int main(int argc, char **argv)
     g_test_add_func("/clipping", test_clipping_bias_goes);
     g_test_add_func("/grain", test_grain_is_luminance_alone);
     g_test_add_func("/sky", test_smooth_sky_does_not_band);
+    g_test_add_func("/tones", test_each_tone_has_its_amount);
     return g_test_run();
 }

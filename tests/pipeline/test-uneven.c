@@ -115,6 +115,29 @@ static void test_series_keeps_its_level(void)
                    3, "dB between a stored and a stated level, on a clean frame");
 }
 
+/* The right half has a quarter of the left one's noise. */
+static void test_box_and_map_follow_the_halves(void)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    g_autoptr(Picture) clean = scene_new(WIDTH, HEIGHT, 1, FALSE);
+    g_autoptr(Picture) both = with_noise(clean, 2 * SIGMA), weak = with_noise(clean, SIGMA / 2);
+    g_autoptr(Picture) half = crop(weak, RIGHT), map = picture_new(WIDTH, HEIGHT, 1, FALSE);
+    paste(both, half, RIGHT.x, 0);
+    g_autoptr(SdAnalysis) whole = analyse(both, preset, 1);
+    g_assert_true(
+        sd_map_noise(&both->image, whole, &both->all, picture_write, map, &(SdJob){0}, NULL));
+
+    g_autoptr(Picture) zeros = picture_new(WIDTH, HEIGHT, 1, FALSE);
+    for (int right = 0; right <= 1; right++) {
+        const double sigma = right ? SIGMA / 2 : 2 * SIGMA;
+        const SdRect box = preset->settings.noise_from = right ? WELL_RIGHT : WELL_LEFT;
+        g_autoptr(SdAnalysis) boxed = analyse(both, preset, 1);
+        expect_at_most(fabs(sqrtf(sd_noise_channel_variance(boxed->noise)) / sigma - 1), 0.06,
+                       "error in a box's σ");
+        expect_at_most(fabs(rms_between(map, zeros, box) / sigma - 1), 0.3, "error in the map");
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -125,5 +148,6 @@ int main(int argc, char **argv)
     g_test_add_func("/dark-box", test_dark_box_is_no_clipping);
     g_test_add_func("/series/encoding", test_series_finds_each_encoding);
     g_test_add_func("/series/level", test_series_keeps_its_level);
+    g_test_add_func("/box-and-map", test_box_and_map_follow_the_halves);
     return g_test_run();
 }

@@ -62,6 +62,8 @@ static void test_any_range(SdPreset *preset)
         {"dim linear light", 0.004, 0, TRUE, FALSE},
         {"bright linear light", 50, 0, TRUE, FALSE},
     };
+    /* The amounts by tone are meant to follow what is seen, which an offset changes. */
+    preset->settings.shadows = preset->settings.midtones = preset->settings.highlights = 1;
     const double plain = error_when_stored(&(Storage){.scale = 1}, preset);
     expect_at_most(plain / SIGMA, MOST_NOISE_LEFT, "noise left at full scale");
     for (const Storage *storage = storages; storage < storages + G_N_ELEMENTS(storages); storage++)
