@@ -41,6 +41,17 @@ INLINE Vec vec_load(const float *from)
     return *(const UnalignedVec *)from;
 }
 
+/* Loads from a row of 8 floats, and goes on into the next where the vector is wider. */
+INLINE Vec vec_load_rows(const float *row, __attribute__((unused)) const float *next)
+{
+#if LANES == 16
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(row)), _mm256_loadu_ps(next),
+                              1);
+#else
+    return vec_load(row);
+#endif
+}
+
 INLINE void vec_store(float *to, Vec value)
 {
     *(UnalignedVec *)to = value;
@@ -54,6 +65,12 @@ INLINE Vec vec_fill(float value)
 INLINE Vec vec_select(IntVec mask, Vec yes, Vec no)
 {
     return (Vec)((mask & (IntVec)yes) | (~mask & (IntVec)no));
+}
+
+/* For a vector that holds the elements of a row from `first` on: true in that of element `lane`. */
+INLINE IntVec vec_is_lane(int first, int lane)
+{
+    return (IntVec){LANE_NUMBERS} + first == lane;
 }
 
 INLINE Vec vec_abs(Vec value)
@@ -126,6 +143,19 @@ INLINE void vec_transpose(Vec rows[LANES])
         for (int i = 0; i < LANES; i++)
             rows[i] = zipped[i];
     }
+}
+
+/* The same from memory to memory. The strides count floats. */
+INLINE void vec_transpose_square(float *to, int to_stride, const float *from, int from_stride)
+{
+    Vec rows[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        rows[i] = vec_load(from + i * from_stride);
+    vec_transpose(rows);
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        vec_store(to + i * to_stride, rows[i]);
 }
 
 INLINE Vec vec_sqrt(Vec value)

@@ -5,7 +5,6 @@
  * same weights then mix the noisy examples. */
 #include "repeats/index.h"
 #include "transform/nearest.h"
-#include "transform/refine.h"
 
 #include <math.h>
 
@@ -141,24 +140,17 @@ static float find_weights(const float differences[GROUP][PATCH_AREA], const floa
 {
     float block[PATCH_AREA * GROUP] ALIGNED, gram[GROUP * GROUP] ALIGNED;
     for (int pixel = 0; pixel < PATCH_AREA; pixel += LANES)
-        for (int lane = 0; lane < GROUP; lane += LANES) {
-            Vec square[LANES];
-            UNROLL
-            for (int i = 0; i < LANES; i++)
-                square[i] = vec_load(differences[lane + i] + pixel);
-            vec_transpose(square);
-            UNROLL
-            for (int i = 0; i < LANES; i++)
-                vec_store(block + (pixel + i) * GROUP + lane, square[i]);
-        }
-    block_multiply(gram, GROUP, block, 1, GROUP, block, GROUP, NULL, PATCH_AREA);
+        for (int lane = 0; lane < GROUP; lane += LANES)
+            vec_transpose_square(block + pixel * GROUP + lane, GROUP, differences[lane] + pixel,
+                                 PATCH_AREA);
+    block_gram(gram, block, PATCH_AREA, GROUP);
     float trace = 0;
     for (int i = 0; i < GROUP; i++)
         trace += gram[i * GROUP + i];
     /* The second term keeps the condition within single precision. */
     for (int i = 0; i < GROUP; i++)
         gram[i * GROUP + i] += PATCH_AREA * ridges[i] + 1e-5f * trace;
-    invert(gram, GROUP);
+    block_invert(gram, GROUP);
 
     Vec sums[GROUP / LANES] = {0}, total = {0};
     for (int i = 0; i < GROUP * GROUP; i += LANES)

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* Pixels at a patch's edge count this much less than those at its centre, each way. */
-static const float WINDOW_TAPER = 0.45f;
+static const float WINDOW_TAPER = 0.55f;
 /* ‖W⁻¹‖_F for unit rows, past which single precision gives out. */
 static const float LARGEST_INVERSE = 1e4f;
 

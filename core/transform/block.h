@@ -80,32 +80,97 @@ INLINE void block_dct(const float *from, float *to, int width, gboolean inverse)
     }
 }
 
+/* As many rows of a product, each two vectors wide, as fit in the registers. */
+enum {
+    PRODUCT_ROWS = LANES == 16 ? 8 : 4
+};
+
+/* The first `columns` of PRODUCT_ROWS rows of block_multiply()'s result. */
+INLINE void multiply_rows(float *out, int columns, const float *a, int a_row, int a_term,
+                          const float *b, int width, const int *terms, int count)
+{
+    const int vectors = columns > LANES ? 2 : 1;
+    for (int lane = 0; lane < columns; lane += vectors * LANES) {
+        Vec sum[PRODUCT_ROWS][2] = {0};
+        for (int i = 0; i < count; i++) {
+            const int term = terms ? terms[i] : i;
+            UNROLL
+            for (int r = 0; r < PRODUCT_ROWS; r++)
+                for (int v = 0; v < vectors; v++)
+                    sum[r][v] += a[r * a_row + term * a_term] *
+                                 vec_load(b + term * width + lane + v * LANES);
+        }
+        UNROLL
+        for (int r = 0; r < PRODUCT_ROWS; r++)
+            for (int v = 0; v < vectors; v++)
+                vec_store(out + r * width + lane + v * LANES, sum[r][v]);
+    }
+}
+
 /* out[r] = Σₜ a[r·a_row + t·a_term]·b[t], for `rows` rows (a multiple of 8) of `width`. The sum is
  * over the `count` values in `terms`, or over 0 … count − 1 if that is NULL. */
 INLINE void block_multiply(float *out, int rows, const float *a, int a_row, int a_term,
                            const float *b, int width, const int *terms, int count)
 {
-    /* As many sums as fit in the registers. */
-    enum {
-        ROWS = LANES == 16 ? 8 : 4
-    };
-    const int vectors = width > LANES ? 2 : 1;
-    for (int row = 0; row < rows; row += ROWS)
-        for (int lane = 0; lane < width; lane += vectors * LANES) {
-            Vec sum[ROWS][2] = {0};
-            for (int i = 0; i < count; i++) {
-                const int term = terms ? terms[i] : i;
-                UNROLL
-                for (int r = 0; r < ROWS; r++)
-                    for (int v = 0; v < vectors; v++)
-                        sum[r][v] += a[(row + r) * a_row + term * a_term] *
-                                     vec_load(b + term * width + lane + v * LANES);
-            }
-            UNROLL
-            for (int r = 0; r < ROWS; r++)
-                for (int v = 0; v < vectors; v++)
-                    vec_store(out + (row + r) * width + lane + v * LANES, sum[r][v]);
+    for (int row = 0; row < rows; row += PRODUCT_ROWS)
+        multiply_rows(out + row * width, width, a + row * a_row, a_row, a_term, b, width, terms,
+                      count);
+}
+
+/* AᵀA for a block A of `rows` rows. It is symmetric, so its upper right quarter is copied. */
+INLINE void block_gram(float *out, const float *block, int rows, int width)
+{
+    const int half = width > SD_MAX_LANES ? width / 2 : 0;
+    for (int row = 0; row < half; row += PRODUCT_ROWS)
+        multiply_rows(out + row * width, half, block + row, 1, width, block, width, NULL, rows);
+    block_multiply(out + half * width, width - half, block + half, 1, width, block, width, NULL,
+                   rows);
+    for (int row = 0; row < half; row += LANES)
+        for (int lane = half; lane < width; lane += LANES)
+            vec_transpose_square(out + row * width + lane, width, out + lane * width + row, width);
+}
+
+enum {
+    MOST_INVERTED = 64
+};
+
+/* Inverts a symmetric positive definite matrix in place, by Gauss–Jordan elimination. Two pivots
+ * are taken at a time, which halves the trips through memory. */
+INLINE void block_invert(float *matrix, int size)
+{
+    for (int pivot = 0; pivot < size; pivot += 2) {
+        float *first = matrix + pivot * size, *second = first + size;
+        const float scale =
+            1 / (first[pivot] * second[pivot + 1] - first[pivot + 1] * second[pivot]);
+        const float a = scale * second[pivot + 1], b = -scale * first[pivot + 1];
+        const float c = -scale * second[pivot], d = scale * first[pivot];
+        Vec upper[MOST_INVERTED / LANES], lower[MOST_INVERTED / LANES], keep[MOST_INVERTED / LANES];
+        UNROLL
+        for (int v = 0; v < size / LANES; v++) {
+            const Vec at_first = vec_select(vec_is_lane(v * LANES, pivot), vec_fill(1), (Vec){0});
+            const Vec at_second =
+                vec_select(vec_is_lane(v * LANES, pivot + 1), vec_fill(1), (Vec){0});
+            keep[v] = 1 - at_first - at_second;
+            const Vec one = keep[v] * vec_load(first + v * LANES) + at_first;
+            const Vec two = keep[v] * vec_load(second + v * LANES) + at_second;
+            upper[v] = a * one + b * two;
+            lower[v] = c * one + d * two;
         }
+        UNROLL
+        for (int other = 0; other < size; other++) {
+            float *at = matrix + other * size;
+            const float one = at[pivot], two = at[pivot + 1];
+            UNROLL
+            for (int v = 0; v < size / LANES; v++)
+                vec_store(at + v * LANES,
+                          keep[v] * vec_load(at + v * LANES) - one * upper[v] - two * lower[v]);
+        }
+        UNROLL
+        for (int v = 0; v < size / LANES; v++) {
+            vec_store(first + v * LANES, upper[v]);
+            vec_store(second + v * LANES, lower[v]);
+        }
+    }
 }
 
 /* Transforms a block, zeroes each coefficient whose square is under limit[lane] times its
@@ -151,7 +216,7 @@ INLINE void block_threshold(const SdBasis *basis, float *block, float *spare, in
 /* Within a patch, chroma mostly rises and falls with luma, which is the cleaner. So chroma is
  * denoised as slope × luma and a remainder. This is the reciprocal of the slope's prior variance.
  */
-static const float SLOPE_PRIOR = 10;
+static const float SLOPE_PRIOR = 13;
 
 /* Adds to the least-squares terms of that slope, for one vector of DCT patches. A patch's mean
  * counts only in the lanes of `with_mean`. */

@@ -7,25 +7,27 @@
 #include <math.h>
 
 enum {
-    FIRST_GROUP = 16
+    /* The patches in a group that is thresholded. */
+    FIRST_GROUP = 16,
+    /* How far past the image's edges references are taken. */
+    OVERHANG = 6,
 };
 
 /* In standard deviations. */
-
 static const float GROUP_THRESHOLD = 2.55f;
 /* Patches are matched on the last estimate with this share of what it removed put back: on the
  * estimate alone, a group would only confirm that estimate's errors. */
-static const float FIRST_GUIDE_RESIDUAL = 0.35f;
-static const float GUIDE_RESIDUAL = 0.34f;
+static const float GUIDE_RESIDUAL = 0.25f;
 /* Refinements after the first denoise such a mixture too. Its noise is what was put back and what
  * the estimate still held: this many times the former. */
 static const float LATER_RESIDUAL = 0.3f;
 static const float LATER_NOISE = 1.5f;
+/* The values of GroupNoise.pilot_share in the first refinement and in later ones. */
+static const float FIRST_PILOT_SHARE = 1.5f, LATER_PILOT_SHARE = 0.4f;
 /* A variance under that of rounding to 14 bits. */
 static const float NO_NOISE = 3e-10f;
-/* See GroupNoise. */
-static const float FIRST_KEPT = 1.5f;
-static const float LATER_KEPT = 0.4f;
+/* The last estimate is averaged in with this weight, so it stays where no group has reached. */
+static const float ESTIMATE_WEIGHT = 0.01f;
 
 /* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
 INLINE void haar(Vec *values, int count, gboolean inverse)
@@ -42,22 +44,30 @@ INLINE void haar(Vec *values, int count, gboolean inverse)
     }
 }
 
+/* The LANES pixels of an 8×8 patch from `pixel` on, in raster order. */
+INLINE Vec load_rows(const float *corner, int stride, int pixel)
+{
+    const float *row = corner + pixel / SD_DCT_SIDE * stride + pixel % SD_DCT_SIDE;
+    return vec_load_rows(row, row + stride);
+}
+
 /* Makes a block whose lanes are the Haar components of the group. `patches` is scratch. */
 INLINE void load_group(const SdPlanes *planes, int plane, const SdPoint *group, int count, int side,
                        float *patches, float *block)
 {
-    const int padded = sd_round_up(side * side, SD_MAX_LANES);
+    const int padded = sd_round_up(side * side, SD_MAX_LANES), stride = planes->stride;
+    const float *corners[SD_MAX_GROUP];
     for (int i = 0; i < count; i++) {
-        const float *corner = sd_planes_at(planes, plane, group[i].x, group[i].y);
-        for (int y = 0; y < side; y++)
-            memcpy(patches + i * padded + y * side, corner + y * planes->stride,
-                   sizeof(float) * side);
+        corners[i] = sd_planes_at(planes, plane, group[i].x, group[i].y);
+        for (int y = 0; side != SD_DCT_SIDE && y < side; y++)
+            memcpy(patches + i * padded + y * side, corners[i] + y * stride, sizeof(float) * side);
     }
     for (int pixel = 0; pixel < padded; pixel += LANES) {
         Vec values[SD_MAX_GROUP];
 #pragma GCC unroll 64
         for (int i = 0; i < count; i++)
-            values[i] = vec_load(patches + i * padded + pixel);
+            values[i] = side == SD_DCT_SIDE ? load_rows(corners[i], stride, pixel)
+                                            : vec_load(patches + i * padded + pixel);
         haar(values, count, FALSE);
         UNROLL
         for (int lane = 0; lane < count; lane += LANES) {
@@ -110,7 +120,6 @@ typedef struct {
     float block[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
     float spare[SD_MAX_PATCH_AREA * FIRST_GROUP] ALIGNED;
     float luma[SD_SPECTRUM_BINS * SD_MAX_GROUP] ALIGNED;
-
 } Scratch;
 
 INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
@@ -129,8 +138,8 @@ INLINE void threshold_group(const SdPassPlan *plan, SdPlanes *const *in, const S
         for (int lane = 0; lane < FIRST_GROUP; lane += LANES)
             through += vec_load(passed + lane);
 
-        add_group(out, plane, group, FIRST_GROUP, side, basis, 1 / vec_sum(through),
-                  scratch->patches, scratch->block);
+        add_group(out, plane, group, FIRST_GROUP, side, basis,
+                  basis->variance[0] / vec_sum(through), scratch->patches, scratch->block);
     }
 }
 
@@ -141,44 +150,46 @@ INLINE void load_dct_group(const SdPlanes *planes, int plane, const SdPoint *gro
     block_dct(block, block, count, FALSE);
 }
 
-INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
-                         int size, const float gains[2], Scratch *scratch, SdPlanes *out)
+INLINE void refine_plane(const SdPassPlan *plan, SdPlanes *const *in, int plane,
+                         const SdPoint *group, int size, float gain, Scratch *scratch,
+                         SdPlanes *out)
 {
-    for (int plane = 0; plane < plan->planes; plane++) {
-        const float gain = gains[plane > 0];
-        const GroupNoise noise =
-            plan->refinement > 1
-                ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain, LATER_KEPT,
-                               gain}
-                : (GroupNoise){gain, FIRST_KEPT, gain};
-        const SdBasis *basis = &plan->bases[plane];
-        load_dct_group(in[SD_IN_NOISY], plane, group, size, scratch->patches, scratch->block);
-        load_dct_group(in[SD_IN_ESTIMATE], plane, group, size, scratch->patches, scratch->spare);
-        float *result = plane == 0 ? scratch->luma : scratch->patches;
-        const float weight = refine_block(basis, scratch->block, scratch->spare,
-                                          plane == 0 ? NULL : scratch->luma, size, noise, result);
-        block_dct(result, scratch->block, size, TRUE);
-        add_group(out, plane, group, size, SD_DCT_SIDE, basis, weight, scratch->patches,
-                  scratch->block);
+    const GroupNoise noise =
+        plan->refinement > 1 ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain,
+                                            LATER_PILOT_SHARE, gain}
+                             : (GroupNoise){gain, FIRST_PILOT_SHARE, gain};
+    const SdBasis *basis = &plan->bases[plane];
+    load_dct_group(in[SD_IN_NOISY], plane, group, size, scratch->patches, scratch->block);
+    load_dct_group(in[SD_IN_ESTIMATE], plane, group, size, scratch->patches, scratch->spare);
+    float *result = plane == 0 ? scratch->luma : scratch->patches;
+    const float weight = refine_block(basis, scratch->block, scratch->spare,
+                                      plane == 0 ? NULL : scratch->luma, size, noise, result);
+    block_dct(result, scratch->block, size, TRUE);
+    add_group(out, plane, group, size, SD_DCT_SIDE, basis, weight, scratch->patches,
+              scratch->block);
+}
+
+/* Turns the Haar components of a group into those of its first half. Only the mean changes. */
+INLINE void halve_group(float *block, int size)
+{
+    for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
+        const float *whole = block + bin * size;
+        const Vec mean = vec_fill((whole[0] + whole[size / 2]) * (float)M_SQRT1_2);
+        for (int lane = 0; lane < size / 2; lane += LANES)
+            vec_store(block + bin * size / 2 + lane,
+                      vec_select(vec_is_lane(lane, 0), mean, vec_load(whole + lane)));
     }
 }
 
-/* Where there is no noise, the reference patch is added as it is. That is quicker, and spares a
- * drawing the rounding errors of a regression with next to no ridge. */
-static void pass_through(const SdPassPlan *plan, const SdPlanes *noisy, SdPoint corner,
-                         SdPlanes *out)
+/* Chroma has less detail than luma, and does nearly as well with the nearer half of the group. */
+INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
+                         int size, const float gains[2], Scratch *scratch, SdPlanes *out)
 {
-    for (int plane = 0; plane < plan->planes; plane++) {
-        const SdBasis *basis = &plan->bases[plane];
-        const float weight = plan->refinement ? 1 : basis->precision[0];
-        for (int y = 0; y < basis->side; y++) {
-            const float *from = sd_planes_at(noisy, plane, corner.x, corner.y + y);
-            float *to = sd_planes_at(out, plane, corner.x, corner.y + y);
-            for (int x = 0; x < basis->side; x++)
-                to[x] += weight * basis->window[y * basis->side + x] * from[x];
-        }
-        *sd_planes_at(out, plan->planes + plane, corner.x, corner.y) += weight;
-    }
+    refine_plane(plan, in, 0, group, size, gains[0], scratch, out);
+    if (plan->planes > 1)
+        halve_group(scratch->luma, size);
+    for (int plane = 1; plane < plan->planes; plane++)
+        refine_plane(plan, in, plane, group, size / 2, gains[1], scratch, out);
 }
 
 /* estimate + share·(noisy − estimate), in as many planes as `out` has. */
@@ -190,58 +201,73 @@ static void mix(SdPlanes *const *in, float share, SdPlanes *out)
                   (1 - share) * vec_load(estimate + at) + share * vec_load(noisy + at));
 }
 
-/* A tile takes the references whose grid point lies in it. Those at the ends of a row or column are
- * moved inside the image. */
+/* A tile takes the references that lie in it, and those past the edges of the image that it
+ * touches. They are moved inside, which gives the outermost pixels their share of groups. */
+static SdRect reference_area(const SdPassPlan *plan, SdRect tile)
+{
+    const int left = tile.x ? tile.x : -OVERHANG, top = tile.y ? tile.y : -OVERHANG;
+    const SdRect corners = sd_rect_grow(plan->corners, OVERHANG);
+    return sd_rect_intersect(
+        (SdRect){left, top, tile.x + tile.width - left, tile.y + tile.height - top}, corners);
+}
+
+static void shrink_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPlanes *guide,
+                         SdPoint corner, Scratch *scratch, SdPlanes *out)
+{
+    const int side = plan->bases[0].side;
+    const int size = plan->refinement ? plan->group_size : FIRST_GROUP;
+    float gains[2];
+    for (int chroma = 0; chroma < 2; chroma++)
+        gains[chroma] = sd_gain_at(in[SD_IN_GAIN], plan->gain_shift, chroma, corner.x + side / 2,
+                                   corner.y + side / 2);
+    /* Skipping a place without noise also spares a drawing the rounding errors of a regression with
+     * next to no ridge. */
+    if (gains[0] * plan->bases[0].variance[0] < NO_NOISE &&
+        gains[plan->planes > 1] * plan->bases[plan->planes - 1].variance[0] < NO_NOISE)
+        return;
+    SdPoint group[SD_MAX_GROUP];
+    sd_match_kernels()->match(plan, guide, corner, size, group);
+    if (size == SD_MAX_GROUP)
+        refine_group(plan, in, group, SD_MAX_GROUP, gains, scratch, out);
+    else if (size == SD_MAX_GROUP / 2)
+        refine_group(plan, in, group, SD_MAX_GROUP / 2, gains, scratch, out);
+    else if (side == SD_DCT_SIDE)
+        threshold_group(plan, in, group, SD_DCT_SIDE, gains, scratch, out);
+    else
+        threshold_group(plan, in, group, side, gains, scratch, out);
+}
+
+/* The references lie like the black squares of a chessboard, which covers the picture more evenly
+ * than a grid of as many. This overwrites the noisy input in a later refinement. */
 static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
     const SdPassPlan *plan = data;
-    const int side = plan->bases[0].side, step = plan->step;
-    const SdRect tile = sd_rect_grow(out->rect, -(plan->radius + side));
-    const SdPoint last = {plan->corners.x + plan->corners.width - 1,
-                          plan->corners.y + plan->corners.height - 1};
-    /* Every other pass takes its references between those of the last. */
-    const int back = plan->refinement % 2 * MIN(step / 2, side - step);
-    const int size = plan->refinement ? plan->group_size : FIRST_GROUP;
-    const SdMatchKernels *matcher = sd_match_kernels();
-    const float residual = plan->refinement ? GUIDE_RESIDUAL : FIRST_GUIDE_RESIDUAL;
+    const SdRect tile = sd_rect_grow(out->rect, -(plan->radius + plan->bases[0].side));
+    const SdRect area = reference_area(plan, tile), corners = plan->corners;
     g_autoptr(SdPlanes) guide = sd_planes_new(in[SD_IN_NOISY]->rect, 1, error);
     if (!guide)
         return FALSE;
-    mix(in, residual, guide);
+    mix(in, GUIDE_RESIDUAL, guide);
     if (plan->refinement > 1)
         mix(in, LATER_RESIDUAL, in[SD_IN_NOISY]);
     Scratch scratch = {0};
-    SdPoint group[SD_MAX_GROUP];
 
-    for (int y = sd_round_up(tile.y, step); y < MIN(tile.y + tile.height, last.y + back + step);
-         y += step)
-        for (int x = sd_round_up(tile.x, step); x < MIN(tile.x + tile.width, last.x + back + step);
-             x += step) {
-            const SdPoint corner = {CLAMP(x - back, 0, last.x), CLAMP(y - back, 0, last.y)};
-            float gains[2];
-            for (int chroma = 0; chroma < 2; chroma++)
-                gains[chroma] = sd_gain_at(in[SD_IN_GAIN], plan->gain_shift, chroma,
-                                           corner.x + side / 2, corner.y + side / 2);
-            if (gains[0] * plan->bases[0].variance[0] < NO_NOISE &&
-                gains[plan->planes > 1] * plan->bases[plan->planes - 1].variance[0] < NO_NOISE) {
-                pass_through(plan, in[SD_IN_NOISY], corner, out);
-                continue;
-            }
-            matcher->match(plan, guide, corner, size, group);
-            if (size == SD_MAX_GROUP)
-                refine_group(plan, in, group, SD_MAX_GROUP, gains, &scratch, out);
-            else if (size == SD_MAX_GROUP / 2)
-                refine_group(plan, in, group, SD_MAX_GROUP / 2, gains, &scratch, out);
-            else if (side == SD_DCT_SIDE)
-                threshold_group(plan, in, group, SD_DCT_SIDE, gains, &scratch, out);
-            else
-                threshold_group(plan, in, group, side, gains, &scratch, out);
+    /* Each pass takes its references between those of the last. */
+    const int square = plan->square, back = plan->refinement % 2 * (square / 2);
+    const int left = -sd_floor_divide(-area.x - back, square);
+    const int top = -sd_floor_divide(-area.y - back, square);
+    for (int row = top; row * square - back < area.y + area.height; row++)
+        for (int column = left + ((left + row) & 1); column * square - back < area.x + area.width;
+             column += 2) {
+            const SdPoint corner = {CLAMP(column * square - back, 0, corners.width - 1),
+                                    CLAMP(row * square - back, 0, corners.height - 1)};
+            shrink_group(plan, in, guide, corner, &scratch, out);
         }
     return TRUE;
 }
 
-/* Spreads each patch's weight from its corner over its window, and divides the sums by that.
- * Planes that the pass left alone come from the second input. */
+/* Spreads each patch's weight from its corner over its window, and divides the sums by that. The
+ * second input is the last estimate. */
 static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GError **error)
 {
     const SdPassPlan *plan = data;
@@ -269,8 +295,10 @@ static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GE
                 Vec total = {0};
                 for (int back = 0; back < basis->side; back++)
                     total += basis->taper[back] * vec_load(columns + x - left - back);
+                const Vec last = vec_load(sd_planes_at(in[1], plane, x, y));
+                const Vec change = vec_load(sd_planes_at(in[0], plane, x, y)) - total * last;
                 vec_store(sd_planes_at(out, plane, x, y),
-                          vec_load(sd_planes_at(in[0], plane, x, y)) / total);
+                          last + change / (total + ESTIMATE_WEIGHT));
             }
         }
     return TRUE;

@@ -19,11 +19,11 @@ typedef struct {
     int planes;
     SdBasis bases[SD_MAX_PLANES]; /* all of one side */
     int refinement;
-    int gain_shift;   /* see sd_gain_at() */
-    int spacing;      /* single patches */
-    int step, radius; /* groups */
-    int group_size;   /* in a refinement: SD_MAX_GROUP or half that */
-    SdRect corners;   /* the top left pixels of patches that lie inside the image */
+    int gain_shift;     /* see sd_gain_at() */
+    int spacing;        /* single patches */
+    int square, radius; /* groups: the side of the chessboard's squares, and the search */
+    int group_size;     /* in a refinement: SD_MAX_GROUP or half that */
+    SdRect corners;     /* the top left pixels of patches that lie inside the image */
 } SdPassPlan;
 
 typedef struct {

@@ -3,25 +3,37 @@
 
 enum {
     MAX_SPAN = 2 * SD_MAX_SEARCH_RADIUS,
-    ROWS = 4, /* of candidates at once, which share their loads */
+    ROWS = 8, /* of candidates at once, which share their loads */
 };
 G_STATIC_ASSERT(MAX_SPAN *MAX_SPAN <= INDEX_MASK + 1);
 
-/* Squared distances for LANES × ROWS candidates from `first` on. */
+/* Adds the squared differences in every other pixel of one column of the patch, from row `top` on.
+ */
+INLINE void measure_column(const float *reference, const float *first, int stride, int side,
+                           int top, Vec distance[ROWS])
+{
+#pragma GCC unroll 15
+    for (int y = top; y < side + ROWS - 1; y++) {
+        const Vec pixels = vec_load(first + y * stride);
+        UNROLL
+        for (int row = 0; row < ROWS; row++)
+            if (y >= row && y - row < side && (y - row) % 2 == top) {
+                const Vec difference = pixels - reference[(y - row) * stride];
+                distance[row] += difference * difference;
+            }
+    }
+}
+
+/* Squared distances for LANES × ROWS candidates from `first` on. The guide has been denoised, so
+ * the pixels on one colour of a chessboard rank the candidates as well as all of them do. */
 INLINE void measure(const float *reference, const float *first, int stride, int side,
                     Vec distance[ROWS])
 {
-    for (int x = 0; x < side; x++)
-#pragma GCC unroll 11
-        for (int y = 0; y < side + ROWS - 1; y++) {
-            const Vec pixels = vec_load(first + y * stride + x);
-            UNROLL
-            for (int row = 0; row < ROWS; row++)
-                if (y >= row && y - row < side) {
-                    const Vec difference = pixels - reference[(y - row) * stride + x];
-                    distance[row] += difference * difference;
-                }
-        }
+    for (int x = 0; x < side; x += 2) {
+        measure_column(reference + x, first + x, stride, side, 0, distance);
+        if (x + 1 < side)
+            measure_column(reference + x + 1, first + x + 1, stride, side, 1, distance);
+    }
 }
 
 /* Fills `keys` in rows of `columns`, and returns the range of those that count. */

@@ -2,6 +2,8 @@
 #include "transform/kernels.h"
 #include "transform/transform.h"
 
+#include <math.h>
+
 /* A group needs this many places each way to choose its patches from. */
 enum {
     FEWEST_CORNERS = 8
@@ -67,9 +69,12 @@ SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings)
     SdPassPlan *plan = new_plan(pass);
     const int side = plan->bases[0].side;
     /* Further apart at a coarser scale, as single patches are. */
-    plan->step = MIN(settings->group_step + (pass->image->noisy->level > 0), side);
+    const int step = MIN(settings->group_step + (pass->image->noisy->level > 0), side);
+    /* A chessboard with squares of this side has as many references as a grid of that step. */
+    plan->square = (int)lround(step * G_SQRT2 / 2);
     plan->group_size = settings->large_groups ? SD_MAX_GROUP : SD_MAX_GROUP / 2;
-    plan->radius = sd_round_up(settings->search_radius, 2);
+    /* The search takes eight rows of candidates at a time. */
+    plan->radius = sd_round_up(settings->search_radius, 4);
 
     SdStage stage = new_stage(pass, plan, plan->radius + side, sd_group_kernels()->sum);
     stage.planes *= 2;
@@ -83,7 +88,7 @@ SdStage sd_average_stage(const SdPass *pass, SdStage *sums)
     return (SdStage){
         .level = sums->level,
         .planes = pass->estimate->planes,
-        .inputs = {{sums, plan->bases[0].side - 1}, {pass->luma_only ? pass->estimate : NULL, 0}},
+        .inputs = {{sums, plan->bases[0].side - 1}, {pass->estimate, 0}},
         .run = sd_group_kernels()->average,
         .data = sums->data,
     };

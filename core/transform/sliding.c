@@ -2,8 +2,8 @@
 #include "transform/kernels.h"
 #include "transform/lattice.h"
 
-/* In standard deviations. */
-static const float SLIDING_THRESHOLD = 2.7f;
+/* In standard deviations, for luma and for chroma. */
+static const float HARD_THRESHOLDS[] = {2.7f, 2.55f};
 /* Chroma needs no pilot: what stands this far out of the noise is its own, and this share of luma's
  * energy tells of the rest. */
 static const float CHROMA_THRESHOLD = 2.6f;
@@ -96,8 +96,9 @@ static void shrink_patches(const SdPassPlan *plan, const Lattice *lattice, const
             const SdBasis *basis = &plan->bases[plane];
             const float *gains = plane_gains[plane > 0];
             if (!plan->refinement) {
+                const float threshold = HARD_THRESHOLDS[plane > 0];
                 for (int lane = 0; lane < WIDTH; lane++)
-                    limit[lane] = SLIDING_THRESHOLD * SLIDING_THRESHOLD * gains[at + lane];
+                    limit[lane] = threshold * threshold * gains[at + lane];
                 load_block(lattice, phases[plane].noisy + at, block);
                 block_threshold(basis, block, spare, WIDTH, limit, WIDTH, passed);
             } else if (plane == 0) {
