@@ -13,15 +13,15 @@
 #include "dictionary/lowpass.h"
 
 typedef struct {
-    SdLessons lessons;
+    SdTraining training;
     SdModel *model;
     float *pixels;
     double tolerance;
 } Problem;
 
-static gsize pixel_count(const SdLessons *lessons)
+static gsize pixel_count(const SdTraining *training)
 {
-    return (gsize)lessons->count * lessons->side * lessons->side;
+    return (gsize)training->count * training->side * training->side;
 }
 
 static gsize tap_count(const SdModel *model)
@@ -49,42 +49,42 @@ static gboolean report(clock_t start, double objective, double measure, const fl
 
 static gboolean code(const Problem *problem, GError **error)
 {
-    const SdLessons *lessons = &problem->lessons;
+    const SdTraining *training = &problem->training;
     const clock_t start = clock();
-    g_autoptr(SdFourier) fourier = sd_fourier_new(lessons->side);
-    g_autoptr(SdBank) bank = sd_bank_from_model(fourier, problem->model, error);
+    g_autoptr(SdFourier) fourier = sd_fourier_new(training->side);
+    g_autoptr(SdBank) bank = sd_bank_new(fourier, problem->model, error);
     const gsize area = fourier->grid / 2;
     double objective = 0, iterations = 0;
-    for (int r = 0; r < lessons->count; r++) {
-        g_autoptr(SdCbpdn) solver = bank ? sd_cbpdn_new(bank, lessons->lambda, error) : NULL;
+    for (int r = 0; r < training->count; r++) {
+        g_autoptr(SdCbpdn) solver = bank ? sd_cbpdn_new(bank, training->lambda, error) : NULL;
         if (!solver)
             return FALSE;
         float *image = problem->pixels + r * area;
-        sd_fourier_from_pixels(fourier, image, solver->signal, solver->scratch[0]);
-        iterations += sd_cbpdn_solve(solver, lessons->iterations, problem->tolerance);
+        sd_fourier_from_pixels(fourier, image, solver->signal, solver->scratch);
+        iterations += sd_cbpdn_solve(solver, training->iterations, problem->tolerance);
         objective += sd_cbpdn_objective(solver);
-        sd_fourier_grid(fourier, SD_TO_SPACE, solver->dy, solver->dy, solver->scratch[0]);
+        sd_fourier_grid(fourier, SD_TO_SPACE, solver->dy, solver->dy, solver->scratch);
         for (gsize i = 0; i < area; i++)
             image[i] = solver->dy[2 * i];
     }
-    return report(start, objective, iterations, problem->pixels, pixel_count(lessons));
+    return report(start, objective, iterations, problem->pixels, pixel_count(training));
 }
 
 static gboolean learn(const Problem *problem, GError **error)
 {
     const clock_t start = clock();
     g_autoptr(SdModel) model =
-        sd_learn_dictionary(&problem->lessons, problem->model, &(SdJob){.threads = 1}, error);
+        sd_learn_dictionary(&problem->training, problem->model, &(SdJob){.threads = 1}, error);
     return model && report(start, model->cost, model->measure, model->atoms, tap_count(model));
 }
 
 static gboolean smooth(const Problem *problem)
 {
-    const int side = problem->lessons.side;
+    const int side = problem->training.side;
     const clock_t start = clock();
-    for (gsize r = 0; r < (gsize)problem->lessons.count; r++)
+    for (gsize r = 0; r < (gsize)problem->training.count; r++)
         sd_lowpass(problem->pixels + r * side * side, side, side, SD_LOWPASS_WEIGHT);
-    return report(start, 0, 0, problem->pixels, pixel_count(&problem->lessons));
+    return report(start, 0, 0, problem->pixels, pixel_count(&problem->training));
 }
 
 static int whole(const char *text)
@@ -100,17 +100,17 @@ int main(int argc, char **argv)
         return 2;
     }
     g_autoptr(GError) error = NULL;
-    SdLessons lessons = {.side = whole(argv[2]),
-                         .count = whole(argv[3]),
-                         .lambda = (float)g_ascii_strtod(argv[6], NULL),
-                         .iterations = whole(argv[7])};
+    SdTraining training = {.side = whole(argv[2]),
+                           .count = whole(argv[3]),
+                           .lambda = (float)g_ascii_strtod(argv[6], NULL),
+                           .iterations = whole(argv[7])};
     g_autoptr(SdModel) model = sd_model_new(SD_MODEL_DICTIONARY, whole(argv[4]), whole(argv[5]));
-    g_autofree float *pixels = g_new(float, pixel_count(&lessons));
-    lessons.pixels = pixels;
-    const Problem problem = {lessons, model, pixels, g_ascii_strtod(argv[8], NULL)};
+    g_autofree float *pixels = g_new(float, pixel_count(&training));
+    training.pixels = pixels;
+    const Problem problem = {training, model, pixels, g_ascii_strtod(argv[8], NULL)};
 
     if (fread(model->atoms, sizeof(float), tap_count(model), stdin) == tap_count(model) &&
-        fread(pixels, sizeof(float), pixel_count(&lessons), stdin) == pixel_count(&lessons) &&
+        fread(pixels, sizeof(float), pixel_count(&training), stdin) == pixel_count(&training) &&
         (g_str_equal(argv[1], "code")    ? code(&problem, &error)
          : g_str_equal(argv[1], "learn") ? learn(&problem, &error)
                                          : smooth(&problem)))

@@ -101,10 +101,10 @@ static void time_cbpdn(void)
     for (int i = 0; i < FILTERS * 24 * 24; i++)
         model->atoms[i] = (float)g_random_double_range(-0.07, 0.07);
     g_autoptr(SdFourier) fourier = sd_fourier_new(FFT_SIDE);
-    g_autoptr(SdBank) bank = sd_bank_from_model(fourier, model, NULL);
+    g_autoptr(SdBank) bank = sd_bank_new(fourier, model, NULL);
     g_autoptr(SdCbpdn) solver = sd_cbpdn_new(bank, 0.1f, NULL);
     g_autoptr(SdPlanes) pixels = noise_planes((SdRect){0, 0, FFT_SIDE, FFT_SIDE}, 1);
-    sd_fourier_from_pixels(fourier, pixels->data, solver->signal, solver->scratch[0]);
+    sd_fourier_from_pixels(fourier, pixels->data, solver->signal, solver->scratch);
     TIME(iteration, sd_cbpdn_iterate(solver));
     print_row("An ADMM iteration on a tile", 1e-3 * FILTERS / iteration, "FFTW",
               1e-3 * FILTERS / transforms, "thousand FFTs/s");

@@ -50,6 +50,20 @@ SdRect sd_rect_union(SdRect a, SdRect b)
                     MAX(a.y + a.height, b.y + b.height) - y};
 }
 
+SdRect sd_rect_cells(SdRect rect, int side, int origin)
+{
+    const int x = sd_floor_divide(rect.x - origin, side),
+              y = sd_floor_divide(rect.y - origin, side);
+    return (SdRect){x, y, sd_floor_divide(rect.x + rect.width - 1 - origin, side) - x + 1,
+                    sd_floor_divide(rect.y + rect.height - 1 - origin, side) - y + 1};
+}
+
+SdRect sd_rect_of_cells(SdRect cells, int side, int origin)
+{
+    return (SdRect){cells.x * side + origin, cells.y * side + origin, cells.width * side,
+                    cells.height * side};
+}
+
 static gsize float_count(const SdPlanes *planes)
 {
     return (gsize)planes->count * planes->rect.height * planes->stride + SD_MAX_LANES;

@@ -31,6 +31,10 @@ SdRect sd_rect_grow(SdRect rect, int margin);
 /* Empty, with no width or height, where the two do not meet. */
 SdRect sd_rect_intersect(SdRect a, SdRect b);
 SdRect sd_rect_union(SdRect a, SdRect b);
+/* For a grid of square cells, with a corner at (origin, origin): the columns and rows that a
+ * rectangle meets, and the pixels of such columns and rows. */
+SdRect sd_rect_cells(SdRect rect, int side, int origin);
+SdRect sd_rect_of_cells(SdRect cells, int side, int origin);
 
 typedef struct {
     SdRect rect; /* in the coordinates of the image at its scale */

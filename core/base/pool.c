@@ -36,17 +36,22 @@ static void work(gpointer task, gpointer data)
 }
 
 /* The threads all start here, so that a pool goes on with however many of them could. */
-SdPool *sd_pool_new(const SdJob *job, SdTaskFunc run)
+static SdPool *new_pool(int threads, SdTaskFunc run)
 {
-    const int threads = sd_job_threads(job);
     SdPool *pool = g_new0(SdPool, 1);
     pool->run = run;
     pool->finished = g_async_queue_new();
-    if (threads > 1)
+    if (threads > 0)
         pool->workers = g_thread_pool_new(work, pool, threads, TRUE, NULL);
     if (pool->workers && g_thread_pool_get_num_threads(pool->workers) == 0)
         g_thread_pool_free(g_steal_pointer(&pool->workers), TRUE, FALSE);
     return pool;
+}
+
+SdPool *sd_pool_new(const SdJob *job, SdTaskFunc run)
+{
+    const int threads = sd_job_threads(job);
+    return new_pool(threads > 1 ? threads : 0, run);
 }
 
 void sd_pool_push(SdPool *pool, gpointer task)
@@ -88,18 +93,22 @@ static void run_loop(gpointer task)
         loop->run(index, loop->data);
 }
 
-void sd_parallel_for(const SdJob *job, int count, void (*run)(int index, gpointer data),
-                     gpointer data)
+/* The calling thread takes its share of a loop too. */
+SdPool *sd_pool_new_for_loops(const SdJob *job)
+{
+    return new_pool(sd_job_threads(job) - 1, run_loop);
+}
+
+void sd_parallel_for(SdPool *pool, int count, void (*run)(int index, gpointer data), gpointer data)
 {
     Loop loop = {run, data, count, 0};
-    const int helpers = MIN(sd_job_threads(job), count) - 1;
-    SdPool *pool = sd_pool_new(&(SdJob){.threads = MAX(helpers, 0) + 1}, run_loop);
+    const int workers = pool->workers ? (int)g_thread_pool_get_num_threads(pool->workers) : 0;
+    const int helpers = MIN(workers, count - 1);
     for (int i = 0; i < helpers; i++)
         sd_pool_push(pool, &loop);
     run_loop(&loop);
     for (int i = 0; i < helpers; i++)
         sd_pool_pop(pool, TRUE);
-    sd_pool_free(pool);
 }
 
 /* OpenBLAS takes a buffer for each thread that is inside it, and tries for ever if it cannot. */

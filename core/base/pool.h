@@ -13,10 +13,12 @@ void sd_pool_push(SdPool *pool, gpointer task);
 gpointer sd_pool_pop(SdPool *pool, gboolean wait);
 /* Every task must have been popped. */
 void sd_pool_free(SdPool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdPool, sd_pool_free)
 
+/* A pool for sd_parallel_for(), which may serve any number of loops, one after another. */
+SdPool *sd_pool_new_for_loops(const SdJob *job);
 /* Calls run(index, data) for each index below `count`, in any order, and waits for them all. */
-void sd_parallel_for(const SdJob *job, int count, void (*run)(int index, gpointer data),
-                     gpointer data);
+void sd_parallel_for(SdPool *pool, int count, void (*run)(int index, gpointer data), gpointer data);
 
 int sd_job_threads(const SdJob *job);
 /* The same job with no progress, for a part whose own fractions would mislead. */

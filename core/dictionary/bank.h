@@ -9,14 +9,13 @@
 
 typedef struct {
     const SdFourier *fourier; /* borrowed; its side is no less than the filters' */
-    int size, count, pairs;
+    SdModel *model;           /* the filters in space */
+    int pairs;
     float *spectra; /* one grid for each pair */
     float *power;   /* Σ|Dₖ|² in the real and in the imaginary part of one grid */
 } SdBank;
 
-/* All zeros. */
-SdBank *sd_bank_new(const SdFourier *fourier, int size, int count, GError **error);
-SdBank *sd_bank_from_model(const SdFourier *fourier, const SdModel *model, GError **error);
+SdBank *sd_bank_new(const SdFourier *fourier, SdModel *model, GError **error);
 void sd_bank_free(SdBank *bank);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdBank, sd_bank_free)
 
@@ -25,13 +24,12 @@ static inline float *sd_bank_pair(const SdBank *bank, int pair)
     return bank->spectra + pair * bank->fourier->grid;
 }
 
-/* Transforms one pair out of the array of all filters. `scratch` is one grid. */
-void sd_bank_put_pair(SdBank *bank, int pair, const float *filters, float *scratch);
-/* The way back, cropped to the filters' support and not normalised. Spoils the pair's spectrum. */
-void sd_bank_take_pair(SdBank *bank, int pair, float *filters, float *scratch);
+/* Takes other filters of the same size and count. The spectra and the power stay as they were. */
+void sd_bank_set_model(SdBank *bank, SdModel *model);
+/* Brings one pair's spectrum up to date with the model. `scratch` is one grid. */
+void sd_bank_put_pair(SdBank *bank, int pair, float *scratch);
+/* The way back: adds `factor` times the spectrum's inverse transform, cropped to the filters'
+ * support, to the model's filters. It spoils the pair's spectrum. */
+void sd_bank_take_pair(SdBank *bank, int pair, float factor, float *scratch);
 /* Brings `power` up to date with the spectra. */
 void sd_bank_sum_power(SdBank *bank);
-
-/* The spectrum of Σ dₖ∗xₖ, from those of the paired maps. Several sets of maps, one after another,
- * share one pass over the filters and fill as many grids. */
-void sd_bank_synthesise(const SdBank *bank, const float *maps, int sets, float *out);

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #define RELAXATION 1.8f
-#define SINGLE_GRIDS 8 /* dy, du, signal, correction, two of scratch, old_y and old_u */
-/* Residuals take a pass of their own, so they are not measured at every iteration. */
+#define SINGLE_GRIDS 6 /* dy, du, the signal, the residual and two of scratch */
+/* Measuring the residuals slows an iteration, so only one in this many does it. */
 #define MEASURE_PERIOD 5
 /* Balancing at every iteration can make ρ swing, and the iterates diverge. */
 #define BALANCE_PERIOD 10
@@ -16,26 +16,24 @@
 SdCbpdn *sd_cbpdn_new(const SdBank *bank, float lambda, GError **error)
 {
     const gsize grid = bank->fourier->grid;
-    float *grids = sd_grids_new(bank->fourier, 2 * bank->pairs + SINGLE_GRIDS, error);
-    if (!grids)
+    g_autoptr(SdFloats) grids = sd_grids_new(bank->fourier, bank->pairs + SINGLE_GRIDS, error);
+    SdCode *code = grids ? sd_code_new(bank, error) : NULL;
+    if (!code)
         return NULL;
-    float *single = grids + 2 * grid * bank->pairs;
+    float *single = grids + grid * bank->pairs;
     const SdCbpdn solver = {
         .bank = bank,
         .lambda = lambda,
         .relaxation = RELAXATION,
         .rho = 50 * lambda + 1,
         .u_scale = 1,
-        .l1 = g_new0(double, 2 * (gsize)bank->pairs),
-        .y = grids,
-        .u = grids + grid * bank->pairs,
+        .v = g_steal_pointer(&grids),
+        .code = code,
         .dy = single,
         .du = single + grid,
         .signal = single + 2 * grid,
-        .correction = single + 3 * grid,
-        .scratch = {single + 4 * grid, single + 5 * grid},
-        .old_y = single + 6 * grid,
-        .old_u = single + 7 * grid,
+        .residual = single + 3 * grid,
+        .scratch = single + 4 * grid,
     };
     return g_memdup2(&solver, sizeof solver);
 }
@@ -43,29 +41,10 @@ SdCbpdn *sd_cbpdn_new(const SdBank *bank, float lambda, GError **error)
 void sd_cbpdn_free(SdCbpdn *solver)
 {
     if (solver) {
-        sd_floats_free(solver->y);
-        g_free(solver->l1);
+        sd_floats_free(solver->v);
+        sd_code_free(solver->code);
     }
     g_free(solver);
-}
-
-void sd_cbpdn_forget(SdCbpdn *solver, int filter)
-{
-    const SdFourier *fourier = solver->bank->fourier;
-    float *const variables[] = {solver->y, solver->u}, *first = solver->scratch[0];
-    for (gsize v = 0; v < G_N_ELEMENTS(variables); v++) {
-        float *pair = variables[v] + filter / 2 * fourier->grid;
-        memcpy(first, pair, fourier->grid * sizeof(float));
-        sd_fourier_keep_real(fourier, first);
-        for (gsize i = 0; i < fourier->grid; i++)
-            pair[i] = filter % 2 ? first[i] : pair[i] - first[i];
-    }
-    solver->l1[filter] = 0;
-}
-
-void sd_cbpdn_follow_bank(SdCbpdn *solver)
-{
-    sd_bank_synthesise(solver->bank, solver->y, 2, solver->dy); /* u and du follow them */
 }
 
 void sd_cbpdn_set_rho(SdCbpdn *solver, float rho)
@@ -74,13 +53,22 @@ void sd_cbpdn_set_rho(SdCbpdn *solver, float rho)
     solver->rho = rho;
 }
 
-/* At each frequency DᴴD has rank one, so by Sherman and Morrison the linear step is
- * x = y − u + Dᴴr with r = (s − D(y − u)) / (DDᴴ + ρ). */
-static void find_correction(SdCbpdn *solver)
+/* The strip of one pair of v that begins `at` floats into its grid. */
+static SdMapStrip strip_at(const SdCbpdn *solver, int pair, gsize at)
 {
-    sd_dictionary_kernels()->correct(&(SdCorrectionGrids){
+    const SdFourier *fourier = solver->bank->fourier;
+    const gsize offset = pair * fourier->grid + at;
+    return (SdMapStrip){fourier->strip, solver->v + offset,
+                        solver->weights ? solver->weights + offset : NULL, solver->threshold};
+}
+
+/* Step 1 begins here. At each frequency DᴴD has rank one, so by Sherman and Morrison
+ * x = y − u + Dᴴr, with r = (s − Dy + Du) / (DDᴴ + ρ). This also leaves the next Dv in `du`. */
+static void find_residual(SdCbpdn *solver)
+{
+    sd_dictionary_kernels()->find_residual(&(SdLinearStep){
         .length = solver->bank->fourier->grid,
-        .correction = solver->correction,
+        .residual = solver->residual,
         .signal = solver->signal,
         .dy = solver->dy,
         .du = solver->du,
@@ -91,108 +79,120 @@ static void find_correction(SdCbpdn *solver)
     });
 }
 
-void sd_cbpdn_start_dense(SdCbpdn *solver)
-{
-    const SdBank *bank = solver->bank;
-    const gsize grid = bank->fourier->grid;
-    /* y, u, dy and du lie one after another, before the signal. */
-    memset(solver->y, 0, (solver->signal - solver->y) * sizeof(float));
-    find_correction(solver);
-    for (int pair = 0; pair < bank->pairs; pair++)
-        sd_dictionary_kernels()->add_correlation(solver->y + pair * grid, sd_bank_pair(bank, pair),
-                                                 solver->correction, grid);
-    for (gsize i = 0; i < grid; i++) {
-        solver->dy[i] = bank->power[i] * solver->correction[i];
-        solver->du[i] = 0;
-    }
-}
-
-static SdAdmmRows strip_at(const SdCbpdn *solver, int pair, gsize at)
+/* Leaves one pair of Dᴴr in the scratch grid, where only its columns are still to be transformed.
+ */
+static void correlate_residual(SdCbpdn *solver, int pair)
 {
     const SdFourier *fourier = solver->bank->fourier;
-    const gsize in_pair = pair * fourier->grid + at;
-    return (SdAdmmRows){
-        .length = fourier->strip,
-        .filters = solver->bank->spectra + in_pair,
-        .correction = solver->correction + at,
-        .y = solver->y + in_pair,
-        .u = solver->u + in_pair,
-        .dy = solver->dy + at,
-        .relaxation = solver->relaxation,
-        .u_scale = solver->u_scale,
-    };
-}
-
-/* Leaves relaxed x + u in u, and half-way to space in scratch[0]. */
-static void relax_pair(SdCbpdn *solver, int pair)
-{
-    const SdFourier *fourier = solver->bank->fourier;
+    SD_STRIP(product, fourier);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        const SdAdmmRows strip = strip_at(solver, pair, at);
-        sd_dictionary_kernels()->relax(&strip);
-        sd_fourier_rows(fourier, SD_TO_SPACE, strip.u, solver->scratch[0] + at);
+        sd_dictionary_kernels()->correlate(product, sd_bank_pair(solver->bank, pair) + at,
+                                           solver->residual + at, fourier->strip);
+        sd_fourier_rows(fourier, SD_TO_SPACE, product, solver->scratch + at);
     }
 }
 
-/* y = soft-threshold(x + u, λw/ρ), left in scratch[1] half-way back to frequency. */
-static void shrink_pair(SdCbpdn *solver, int pair)
+/* Step 3 for a strip: lists the non-zeros of y, for as long as the list has room. */
+static void list_non_zeros(SdCode *code, int pair, const SdMapStrip *strip, gsize at)
+{
+    if (at == 0)
+        code->counts[pair] = 0;
+    if (sd_code_is_listed(code, pair))
+        code->counts[pair] = sd_dictionary_kernels()->list(
+            strip, (int)at, code->lists + (gsize)pair * code->capacity, code->counts[pair],
+            code->capacity);
+}
+
+/* Step 3 for a pair that has too many non-zeros to list: finds the spectrum of its y. */
+static void transform_maps(SdCbpdn *solver, int pair)
 {
     const SdFourier *fourier = solver->bank->fourier;
     SD_STRIP(maps, fourier);
+    double l1[2] = {0};
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        const SdShrinkStrip strip = {
-            .length = fourier->strip,
-            .maps = maps,
-            .weights = solver->weights ? solver->weights + pair * fourier->grid + at : NULL,
-            .non_zeros = solver->non_zeros ? solver->non_zeros + at : NULL,
-            .threshold = solver->lambda / solver->rho,
-            .scale = 2.0f / (float)fourier->grid,
-        };
-        sd_fourier_columns(fourier, SD_TO_SPACE, solver->scratch[0], at, maps);
-        sd_dictionary_kernels()->shrink(&strip, solver->l1 + 2 * (gsize)pair);
-        sd_fourier_rows(fourier, SD_TO_FREQUENCY, maps, solver->scratch[1] + at);
+        const SdMapStrip strip = strip_at(solver, pair, at);
+        sd_dictionary_kernels()->shrink(&strip, 2.0f / (float)fourier->grid, maps, l1);
+        sd_fourier_rows(fourier, SD_TO_FREQUENCY, maps, solver->scratch + at);
     }
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch, at,
+                           sd_code_spectrum(solver->code, pair) + at);
 }
 
-/* u = u + x − y. `norms` may be NULL. */
-static void advance_pair(SdCbpdn *solver, int pair, SdAdmmNorms *norms)
+/* Takes one pair through all three steps, a strip at a time so that it stays in the cache. */
+static void update_pair(SdCbpdn *solver, int pair, const SdRelaxation *relaxation)
 {
     const SdFourier *fourier = solver->bank->fourier;
+    SD_STRIP(correlation, fourier);
+    correlate_residual(solver, pair);
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        const SdAdmmRows strip = strip_at(solver, pair, at);
-        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch[1], at, strip.y);
-        sd_dictionary_kernels()->advance(&strip);
-        if (norms)
-            sd_dictionary_kernels()->measure(&strip, solver->old_y + at, solver->old_u + at, norms);
+        const SdMapStrip strip = strip_at(solver, pair, at);
+        sd_fourier_columns(fourier, SD_TO_SPACE, solver->scratch, at, correlation);
+        sd_dictionary_kernels()->relax(&strip, correlation, relaxation);
+        list_non_zeros(solver->code, pair, &strip, at);
     }
+    if (!sd_code_is_listed(solver->code, pair))
+        transform_maps(solver, pair);
 }
 
+/* `norms` may be NULL. */
 static void iterate(SdCbpdn *solver, SdAdmmNorms *norms)
 {
-    const gsize grid = solver->bank->fourier->grid;
-    find_correction(solver);
-    memset(solver->l1, 0, 2 * sizeof(double) * solver->bank->pairs);
-    if (solver->non_zeros)
-        memset(solver->non_zeros, 0, grid * sizeof(float));
-
-    for (int pair = 0; pair < solver->bank->pairs; pair++) {
-        if (norms) {
-            memcpy(solver->old_y, solver->y + pair * grid, grid * sizeof(float));
-            memcpy(solver->old_u, solver->u + pair * grid, grid * sizeof(float));
-        }
-        relax_pair(solver, pair);
-        shrink_pair(solver, pair);
-        advance_pair(solver, pair, norms);
-    }
-    sd_fourier_keep_real(solver->bank->fourier, solver->dy);
-    for (gsize i = 0; i < grid; i++)
-        solver->du[i] -= solver->dy[i];
+    const SdRelaxation relaxation = {solver->threshold, solver->u_scale, solver->relaxation, norms};
+    find_residual(solver);
+    solver->threshold = solver->lambda / solver->rho;
     solver->u_scale = 1;
+    for (int pair = 0; pair < solver->bank->pairs; pair++)
+        update_pair(solver, pair, &relaxation);
+
+    /* Du = Dv − Dy */
+    sd_code_synthesise(solver->code, solver->bank, solver->dy, solver->scratch);
+    for (gsize i = 0; i < solver->bank->fourier->grid; i++)
+        solver->du[i] -= solver->dy[i];
 }
 
 void sd_cbpdn_iterate(SdCbpdn *solver)
 {
     iterate(solver, NULL);
+}
+
+void sd_cbpdn_start_dense(SdCbpdn *solver)
+{
+    const SdBank *bank = solver->bank;
+    const SdFourier *fourier = bank->fourier;
+    for (gsize i = 0; i < fourier->grid; i++) {
+        solver->residual[i] = solver->signal[i] / (bank->power[i] + solver->rho);
+        solver->dy[i] = bank->power[i] * solver->residual[i];
+        solver->du[i] = 0;
+    }
+    solver->threshold = 0;
+    for (int pair = 0; pair < bank->pairs; pair++) {
+        correlate_residual(solver, pair);
+        for (gsize at = 0; at < fourier->grid; at += fourier->strip)
+            sd_fourier_columns(fourier, SD_TO_SPACE, solver->scratch, at,
+                               strip_at(solver, pair, at).v);
+    }
+}
+
+void sd_cbpdn_forget(SdCbpdn *solver, int filter)
+{
+    const SdFourier *fourier = solver->bank->fourier;
+    const int pair = filter / 2;
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
+        const SdMapStrip strip = strip_at(solver, pair, at);
+        for (gsize i = filter % 2; i < strip.length; i += 2)
+            strip.v[i] = 0;
+        list_non_zeros(solver->code, pair, &strip, at);
+    }
+    if (!sd_code_is_listed(solver->code, pair))
+        transform_maps(solver, pair);
+}
+
+/* Du is left as it was, since finding it would take an FFT for each pair. Its error does no lasting
+ * harm: each iteration multiplies it by 1 − α. */
+void sd_cbpdn_follow_bank(SdCbpdn *solver)
+{
+    sd_code_synthesise(solver->code, solver->bank, solver->dy, solver->scratch);
 }
 
 static double norm_ratio(double squared, double squared_whole)
@@ -228,12 +228,14 @@ int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance)
     return most_iterations;
 }
 
-float *sd_cbpdn_maps(SdCbpdn *solver, int pair)
+float *sd_cbpdn_maps(SdCbpdn *solver, int pair, double l1[2])
 {
     const SdFourier *fourier = solver->bank->fourier;
-    sd_fourier_grid(fourier, SD_TO_SPACE, solver->y + pair * fourier->grid, solver->scratch[0],
-                    solver->scratch[1]);
-    return solver->scratch[0];
+    for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
+        const SdMapStrip strip = strip_at(solver, pair, at);
+        sd_dictionary_kernels()->shrink(&strip, 1, solver->scratch + at, l1);
+    }
+    return solver->scratch;
 }
 
 void sd_cbpdn_misfit(const SdCbpdn *solver, float *out)
@@ -244,9 +246,10 @@ void sd_cbpdn_misfit(const SdCbpdn *solver, float *out)
 
 double sd_cbpdn_objective(SdCbpdn *solver)
 {
-    double l1 = 0;
-    for (int k = 0; k < solver->bank->count; k++)
-        l1 += solver->l1[k];
-    sd_cbpdn_misfit(solver, solver->scratch[0]);
-    return sd_fourier_energy(solver->bank->fourier, solver->scratch[0]) / 2 + solver->lambda * l1;
+    double l1[2] = {0};
+    for (int pair = 0; pair < solver->bank->pairs; pair++)
+        sd_cbpdn_maps(solver, pair, l1);
+    sd_cbpdn_misfit(solver, solver->scratch);
+    return sd_fourier_energy(solver->bank->fourier, solver->scratch) / 2 +
+           solver->lambda * (l1[0] + l1[1]);
 }

@@ -1,42 +1,51 @@
 /* Convolutional basis pursuit denoising by ADMM (Wohlberg, 2016), on one periodic square image:
  *
- *     minimise ½‖Σ dₖ∗xₖ − s‖² + λ Σ‖wₖ xₖ‖₁
+ *     minimise ½‖Dx − s‖² + λ‖wx‖₁, where Dx = Σ dₖ∗xₖ
  *
- * The maps live in the frequency domain, paired as the bank's filters are, and visit space only to
- * be thresholded. */
+ * ADMM splits x from a copy y, ties them by a scaled dual variable u, and repeats three steps:
+ *
+ *     1. x = (DᴴD + ρI)⁻¹(Dᴴs + ρ(y − u))     the linear step
+ *     2. v = αx + (1 − α)y + u                over-relaxation
+ *     3. y = soft(v, λw/ρ) and u = v − y      the shrinkage and the dual step
+ *
+ * Step 3 makes both y and u functions of v, so only v is stored. The linear step needs only their
+ * syntheses Dy and Du, which are one image each. */
 #pragma once
 
-#include "dictionary/bank.h"
+#include "dictionary/code.h"
 
 typedef struct {
     const SdBank *bank; /* borrowed */
 
-    /* The caller's to set. */
-    float *signal; /* the spectrum of s, as sd_fourier_from_pixels() makes it */
-    float lambda, relaxation;
+    /* The caller sets these. */
+    float *signal;        /* the spectrum of s, as sd_fourier_from_pixels() makes it */
+    float lambda;         /* λ */
+    float relaxation;     /* α */
     const float *weights; /* w in space, one grid for each pair; NULL for 1 */
-    float *non_zeros; /* or NULL: a grid whose two parts add up to the non-zeros at each pixel */
 
-    /* What the last iteration left. */
-    float *y, *u;   /* the sparse code and the scaled dual variable, one grid for each pair */
-    float *dy, *du; /* their syntheses; dy is the spectrum of the reconstruction */
-    double *l1;     /* of each weighted map */
-    float rho, u_scale;
+    /* The last iteration left these. */
+    float *v;        /* in space, one grid for each pair */
+    float threshold; /* the λ/ρ that splits v into y and u */
+    SdCode *code;    /* y */
+    float *dy, *du;  /* the spectra of Dy, which is the reconstruction, and of Du */
+    float rho;
+    float u_scale; /* what u has yet to be multiplied by, after a change of ρ */
 
-    float *scratch[2]; /* grids that are free between calls */
-    float *correction, *old_y, *old_u;
+    float *residual; /* the r of the linear step */
+    float *scratch;  /* two grids that are free between calls */
 } SdCbpdn;
 
-/* Starts from zeros, with the ρ and the relaxation that suit a problem solved to the end. */
+/* Starts from zeros, with the ρ and the α that suit a problem solved to the end. */
 SdCbpdn *sd_cbpdn_new(const SdBank *bank, float lambda, GError **error);
 void sd_cbpdn_free(SdCbpdn *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdCbpdn, sd_cbpdn_free)
 
-/* Starts again, from the code that minimises ‖Dy − s‖² + ρ‖y‖². */
+/* Starts again with u = 0, and with the y that minimises ‖Dy − s‖² + ρ‖y‖², which is then v itself.
+ * `code` is out of date until the next iteration. */
 void sd_cbpdn_start_dense(SdCbpdn *solver);
 /* Sets one filter's part of y and u to zero. Call sd_cbpdn_follow_bank() afterwards. */
 void sd_cbpdn_forget(SdCbpdn *solver, int filter);
-/* Call after the bank's filters have changed. */
+/* Call this after the bank's filters have changed. */
 void sd_cbpdn_follow_bank(SdCbpdn *solver);
 void sd_cbpdn_set_rho(SdCbpdn *solver, float rho);
 
@@ -45,9 +54,10 @@ void sd_cbpdn_iterate(SdCbpdn *solver);
  * iterations. */
 int sd_cbpdn_solve(SdCbpdn *solver, int most_iterations, double tolerance);
 
-/* One pair of the maps y in space, in a scratch grid. */
-float *sd_cbpdn_maps(SdCbpdn *solver, int pair);
-/* The spectrum of Σ dₖ∗yₖ − s. */
+/* Returns one pair of the maps y in space, in the first scratch grid, and adds the weighted ℓ1 norm
+ * of each to `l1`. */
+float *sd_cbpdn_maps(SdCbpdn *solver, int pair, double l1[2]);
+/* The spectrum of Dy − s. */
 void sd_cbpdn_misfit(const SdCbpdn *solver, float *out);
 /* The objective at y. */
 double sd_cbpdn_objective(SdCbpdn *solver);

@@ -28,4 +28,4 @@ int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *sett
 /* Fills in a stage that denoises by CBPDN, guided by `pilot`. The dictionary's filters have unit
  * norm; from a transform they may be as small as 4×4 and as many as 256. */
 gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage *pilot,
-                             const SdModel *dictionary, const SdSettings *settings, GError **error);
+                             SdModel *dictionary, const SdSettings *settings, GError **error);

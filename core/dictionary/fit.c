@@ -60,19 +60,19 @@ static SdSquares high_pass_squares(const GPtrArray *windows, int count, int size
     return (SdSquares){squares, side, count};
 }
 
-/* Fills in the lessons' images from the first `lessons.count` windows. With `plant`, the
+/* Fills in the training images from the first `training.count` windows. With `plant`, the
  * start takes their motifs in first. */
-static SdModel *learn_from(const GPtrArray *windows, SdLessons lessons, SdModel *start,
+static SdModel *learn_from(const GPtrArray *windows, SdTraining training, SdModel *start,
                            gboolean plant, const SdJob *job, GError **error)
 {
-    const SdSquares squares = high_pass_squares(windows, lessons.count, start->size, error);
+    const SdSquares squares = high_pass_squares(windows, training.count, start->size, error);
     g_autoptr(SdFloats) pixels = squares.pixels;
     if (!pixels || (plant && !sd_motifs_plant(start, &squares, error)))
         return NULL;
-    lessons.pixels = pixels;
-    lessons.side = squares.side;
-    lessons.gentle = TRUE;
-    return sd_learn_dictionary(&lessons, start, job, error);
+    training.pixels = pixels;
+    training.side = squares.side;
+    training.warm_start = TRUE;
+    return sd_learn_dictionary(&training, start, job, error);
 }
 
 static SdModel *shipped_start(int size, int count, GError **error)
@@ -90,11 +90,11 @@ SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
               : shipped_start(settings->filter_size, settings->filter_count, error);
     if (!first || !settings->learn_iterations || !windows->len)
         return g_steal_pointer(&first);
-    const SdLessons lessons = {.count = (int)windows->len,
-                               .lambda = (float)settings->lambda,
-                               .iterations = settings->learn_iterations,
-                               .watch = watch};
-    return learn_from(windows, lessons, first, !start, job, error);
+    const SdTraining training = {.count = (int)windows->len,
+                                 .lambda = (float)settings->lambda,
+                                 .iterations = settings->learn_iterations,
+                                 .watch = watch};
+    return learn_from(windows, training, first, !start, job, error);
 }
 
 gboolean sd_dictionary_keep_motifs(SdModel *model, const GPtrArray *windows, GError **error)
@@ -109,15 +109,15 @@ int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *sett
 {
     static const int counts[] = {6, 12, 18, 24, 30, 48};
     const int runs = G_N_ELEMENTS(counts);
-    const SdLessons lessons = {.count = MIN((int)windows->len, SUGGESTION_WINDOWS),
-                               .lambda = (float)settings->lambda,
-                               .iterations = SUGGESTION_ITERATIONS};
+    const SdTraining training = {.count = MIN((int)windows->len, SUGGESTION_WINDOWS),
+                                 .lambda = (float)settings->lambda,
+                                 .iterations = SUGGESTION_ITERATIONS};
     const SdJob quiet = sd_job_quiet(job);
     double norms[G_N_ELEMENTS(counts)], objectives[G_N_ELEMENTS(counts)];
     for (int run = 0; run < runs; run++) {
         g_autoptr(SdModel) start = shipped_start(settings->filter_size, counts[run], error);
         g_autoptr(SdModel) model =
-            start ? learn_from(windows, lessons, start, FALSE, &quiet, error) : NULL;
+            start ? learn_from(windows, training, start, FALSE, &quiet, error) : NULL;
         if (!model || !sd_job_step(job, _("Trying filter counts"), (run + 1.0) / runs, error))
             return 0;
         norms[run] = model->measure;

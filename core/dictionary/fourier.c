@@ -74,15 +74,16 @@ void sd_fourier_grid(const SdFourier *fourier, SdDirection direction, const floa
         sd_fourier_columns(fourier, direction, scratch, at, out + at);
 }
 
-void sd_fourier_from_pixels(const SdFourier *fourier, const float *pixels, float *spectrum,
-                            float *scratch)
+void sd_fourier_from_rows(const SdFourier *fourier, const float *pixels, int stride,
+                          float *spectrum, float *scratch)
 {
-    const gsize area = fourier->grid / 2;
-    const float scale = 1.0f / (float)area;
-    for (gsize i = 0; i < area; i++) {
-        spectrum[2 * i] = scale * pixels[i];
-        spectrum[2 * i + 1] = 0;
-    }
+    const gsize side = fourier->side;
+    const float scale = 2.0f / (float)fourier->grid;
+    for (gsize y = 0; y < side; y++)
+        for (gsize x = 0; x < side; x++) {
+            spectrum[2 * (y * side + x)] = scale * pixels[y * stride + x];
+            spectrum[2 * (y * side + x) + 1] = 0;
+        }
     sd_fourier_grid(fourier, SD_TO_FREQUENCY, spectrum, spectrum, scratch);
 }
 

@@ -40,9 +40,14 @@ void sd_fourier_columns(const SdFourier *fourier, SdDirection direction, const f
 void sd_fourier_grid(const SdFourier *fourier, SdDirection direction, const float *in, float *out,
                      float *scratch);
 
-/* Real pixels to a spectrum that SD_TO_SPACE turns back into them. */
-void sd_fourier_from_pixels(const SdFourier *fourier, const float *pixels, float *spectrum,
-                            float *scratch);
+/* From real pixels, in rows `stride` apart, to a spectrum that SD_TO_SPACE turns back into them. */
+void sd_fourier_from_rows(const SdFourier *fourier, const float *pixels, int stride,
+                          float *spectrum, float *scratch);
+static inline void sd_fourier_from_pixels(const SdFourier *fourier, const float *pixels,
+                                          float *spectrum, float *scratch)
+{
+    sd_fourier_from_rows(fourier, pixels, fourier->side, spectrum, scratch);
+}
 /* Leaves the spectrum of the real part: (X(f) + conj X(−f)) / 2. */
 void sd_fourier_keep_real(const SdFourier *fourier, float *spectrum);
 /* The squared norm, in space, of such a spectrum. */

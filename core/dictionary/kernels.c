@@ -2,6 +2,8 @@
 
 #include "base/vector.h"
 
+#define USUAL_SIZE 24
+
 /* Complex numbers in a vector, and lists of two lane numbers for each. */
 #define NUMBERS (LANES / 2)
 #if LANES == 16
@@ -92,6 +94,12 @@ static void add_correlation(float *sum, const float *a, const float *b, gsize le
         add_to(sum + i, conjugate_times(vec_load(a + i), vec_load(b + i)));
 }
 
+static void correlate(float *out, const float *a, const float *b, gsize length)
+{
+    for (gsize i = 0; i < length; i += LANES)
+        vec_store(out + i, conjugate_times(vec_load(a + i), vec_load(b + i)));
+}
+
 static double squared_norm(const float *values, gsize length)
 {
     Vec sum = {0};
@@ -100,78 +108,142 @@ static double squared_norm(const float *values, gsize length)
     return vec_sum(sum);
 }
 
-static void correct(const SdCorrectionGrids *shared)
+static void find_residual(const SdLinearStep *shared)
 {
-    const SdCorrectionGrids grids = *shared; /* a copy cannot be aliased by the stores */
-    for (gsize i = 0; i < grids.length; i += LANES) {
-        const Vec dy = vec_load(grids.dy + i), du = grids.u_scale * vec_load(grids.du + i);
-        const Vec power = vec_load(grids.power + i);
-        const Vec correction = (vec_load(grids.signal + i) - dy + du) / (power + grids.rho);
-        vec_store(grids.correction + i, correction);
-        vec_store(grids.du + i, dy + du + grids.relaxation * (power * correction - du));
-        vec_store(grids.dy + i, vec_fill(0));
+    const SdLinearStep step = *shared; /* a copy cannot be aliased by the stores */
+    for (gsize i = 0; i < step.length; i += LANES) {
+        const Vec dy = vec_load(step.dy + i), du = step.u_scale * vec_load(step.du + i);
+        const Vec power = vec_load(step.power + i);
+        const Vec residual = (vec_load(step.signal + i) - dy + du) / (power + step.rho);
+        vec_store(step.residual + i, residual);
+        vec_store(step.du + i, dy + du + step.relaxation * (power * residual - du));
     }
 }
 
-static void relax(const SdAdmmRows *shared)
+INLINE Vec weight_at(const SdMapStrip *strip, gsize i)
 {
-    const SdAdmmRows rows = *shared;
-    for (gsize i = 0; i < rows.length; i += LANES) {
-        const Vec u = vec_load(rows.u + i) * rows.u_scale;
-        const Vec x_minus_y =
-            conjugate_times(vec_load(rows.filters + i), vec_load(rows.correction + i)) - u;
-        vec_store(rows.u + i, vec_load(rows.y + i) + u + rows.relaxation * x_minus_y);
+    return strip->weights ? vec_load(strip->weights + i) : vec_fill(1);
+}
+
+/* What soft thresholding takes from a value. */
+INLINE Vec clipped(Vec value, Vec threshold)
+{
+    return vec_max(vec_min(value, threshold), -threshold);
+}
+
+INLINE void relax_strip(SdMapStrip strip, const float *correlation, SdRelaxation relaxation,
+                        gboolean measure)
+{
+    Vec xx = {0}, yy = {0}, uu = {0}, gap = {0}, change = {0};
+    for (gsize i = 0; i < strip.length; i += LANES) {
+        const Vec weight = weight_at(&strip, i), last = vec_load(strip.v + i);
+        const Vec excess = clipped(last, weight * relaxation.last_threshold);
+        const Vec y = last - excess, u = relaxation.u_scale * excess;
+        const Vec x_minus_y = vec_load(correlation + i) - u;
+        const Vec v = y + u + relaxation.alpha * x_minus_y;
+        vec_store(strip.v + i, v);
+
+        const Vec x = y + x_minus_y, next_u = clipped(v, weight * strip.threshold);
+        const Vec next_y = v - next_u;
+        xx += x * x;
+        yy += next_y * next_y;
+        uu += next_u * next_u;
+        gap += (x - next_y) * (x - next_y);
+        change += (next_y - y) * (next_y - y);
+    }
+    if (measure) {
+        relaxation.norms->x += vec_sum(xx);
+        relaxation.norms->y += vec_sum(yy);
+        relaxation.norms->u += vec_sum(uu);
+        relaxation.norms->x_minus_y += vec_sum(gap);
+        relaxation.norms->y_change += vec_sum(change);
     }
 }
 
-static void shrink(const SdShrinkStrip *shared, double l1[2])
+/* The second call compiles to a loop without the norms. */
+static void relax(const SdMapStrip *strip, const float *correlation, const SdRelaxation *relaxation)
 {
-    const SdShrinkStrip strip = *shared;
+    if (relaxation->norms)
+        relax_strip(*strip, correlation, *relaxation, TRUE);
+    else
+        relax_strip(*strip, correlation, *relaxation, FALSE);
+}
+
+static void shrink(const SdMapStrip *shared, float scale, float *out, double l1[2])
+{
+    const SdMapStrip strip = *shared;
     Vec sum = {0};
     for (gsize i = 0; i < strip.length; i += LANES) {
-        const Vec weight = strip.weights ? vec_load(strip.weights + i) : vec_fill(1);
-        const Vec value = vec_load(strip.maps + i), threshold = weight * strip.threshold;
-        const Vec y = value - vec_max(vec_min(value, threshold), -threshold);
-        vec_store(strip.maps + i, y * strip.scale);
+        const Vec weight = weight_at(&strip, i), v = vec_load(strip.v + i);
+        const Vec y = v - clipped(v, weight * strip.threshold);
+        vec_store(out + i, y * scale);
         sum += weight * vec_abs(y);
-        if (strip.non_zeros)
-            add_to(strip.non_zeros + i, vec_select(y != 0, vec_fill(1), vec_fill(0)));
     }
     const Vec first = sum * (Vec){EACH_NUMBER(REAL_ONLY)};
     l1[0] += vec_sum(first);
     l1[1] += vec_sum(sum - first);
 }
 
-static void advance(const SdAdmmRows *shared)
+/* A strip is whole runs of 64, and most runs have no non-zero. */
+static int list(const SdMapStrip *shared, int first, SdNonZero *non_zeros, int count, int capacity)
 {
-    const SdAdmmRows rows = *shared;
-    for (gsize i = 0; i < rows.length; i += LANES) {
-        const Vec y = vec_load(rows.y + i);
-        add_to(rows.u + i, -y);
-        add_to(rows.dy + i, times(vec_load(rows.filters + i), y));
+    const SdMapStrip strip = *shared;
+    for (gsize run = 0; run < strip.length; run += 64) {
+        guint64 found = 0;
+        UNROLL
+        for (int i = 0; i < 64; i += LANES)
+            found |= (guint64)vec_less_bits(weight_at(&strip, run + i) * strip.threshold,
+                                            vec_abs(vec_load(strip.v + run + i)))
+                     << i;
+        if (count + __builtin_popcountll(found) > capacity)
+            return capacity + 1;
+        for (; found; found &= found - 1) {
+            const gsize i = run + __builtin_ctzll(found);
+            const float threshold = (strip.weights ? strip.weights[i] : 1) * strip.threshold;
+            non_zeros[count++] = (SdNonZero){
+                first + (int)i, strip.v[i] - __builtin_copysignf(threshold, strip.v[i])};
+        }
+    }
+    return count;
+}
+
+INLINE void add_row(float *restrict to, const float *restrict from, int length, float factor)
+{
+#pragma GCC unroll 1
+    for (int x = 0; x < length; x++)
+        to[x] += factor * from[x];
+}
+
+INLINE void link_patches(SdListedPair pair, int size, gboolean to_canvas)
+{
+    const int stride = pair.canvas->stride;
+    for (const SdNonZero *each = pair.list; each < pair.list + pair.count; each++) {
+        const int pixel = each->at / 2, map = each->at % 2;
+        float *patch = pair.canvas->data + pixel / pair.side * stride + pixel % pair.side;
+        float *filter = pair.filters + map * size * size;
+        const float value = each->value;
+        for (int y = 0; map < pair.filter_count && y < size; y++, patch += stride, filter += size)
+            add_row(to_canvas ? patch : filter, to_canvas ? filter : patch, size, value);
     }
 }
 
-static void measure(const SdAdmmRows *rows, const float *old_y, const float *old_u,
-                    SdAdmmNorms *norms)
+/* The presets' size gets loops of constant length. */
+INLINE void link_pair(const SdListedPair *pair, gboolean to_canvas)
 {
-    Vec xx = {0}, yy = {0}, uu = {0}, gap = {0}, change = {0};
-    for (gsize i = 0; i < rows->length; i += LANES) {
-        const Vec y = vec_load(rows->y + i), u = vec_load(rows->u + i);
-        const Vec before = vec_load(old_y + i);
-        const Vec relaxed = y + u - rows->u_scale * vec_load(old_u + i);
-        const Vec x = before + (relaxed - before) / rows->relaxation;
-        xx += x * x;
-        yy += y * y;
-        uu += u * u;
-        gap += (x - y) * (x - y);
-        change += (y - before) * (y - before);
-    }
-    norms->x += vec_sum(xx);
-    norms->y += vec_sum(yy);
-    norms->u += vec_sum(uu);
-    norms->x_minus_y += vec_sum(gap);
-    norms->y_change += vec_sum(change);
+    if (pair->size == USUAL_SIZE)
+        link_patches(*pair, USUAL_SIZE, to_canvas);
+    else
+        link_patches(*pair, pair->size, to_canvas);
+}
+
+static void scatter(const SdListedPair *pair)
+{
+    link_pair(pair, TRUE);
+}
+
+static void gather(const SdListedPair *pair)
+{
+    link_pair(pair, FALSE);
 }
 
 INLINE Vec squared_at(const float *values)
@@ -214,6 +286,6 @@ static void weigh(const SdWeighing *pair)
 }
 
 SD_DEFINE_KERNELS(SdDictionaryKernels, sd_dictionary_kernels) = {
-    transpose, add_product, add_correlation, squared_norm, correct,
-    relax,     shrink,      advance,         measure,      weigh,
+    transpose, add_product, add_correlation, correlate, squared_norm, find_residual, relax,
+    shrink,    list,        scatter,         gather,    weigh,
 };

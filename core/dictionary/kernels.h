@@ -3,44 +3,52 @@
 #pragma once
 
 #include "base/cpu.h"
+#include "base/planes.h"
 
 /* Rows that are transformed together: one cache line of complex numbers once they are columns. */
 #define SD_STRIP_ROWS 8
 
-/* The terms of r = (s − Dy + Du) / (DDᴴ + ρ), over the whole grid. */
+/* The spectra in r = (s − Dy + Du) / (DDᴴ + ρ). cbpdn.h explains the symbols. */
 typedef struct {
     gsize length;
-    float *correction;
-    const float *signal, *power;
-    float *dy, *du;
+    float *residual;
+    const float *signal, *power, *dy;
+    float *du;
     float rho, relaxation, u_scale;
-} SdCorrectionGrids;
+} SdLinearStep;
 
-/* Some rows of the spectra that one ADMM iteration works on, for one pair of filters. */
+/* Some rows of one pair of v, in space. They stand for y = soft(v, threshold × w). */
 typedef struct {
     gsize length;
-    const float *filters;
-    const float *correction; /* r, such that x = y − u + Dᴴr */
-    float *y, *u;
-    float *dy; /* the sum over the pairs so far */
-    float relaxation;
-    float u_scale; /* a change of ρ that u has yet to follow */
-} SdAdmmRows;
+    float *v;
+    const float *weights; /* or NULL for 1 */
+    float threshold;
+} SdMapStrip;
 
-/* Squared norms, summed over the rows. */
+/* Squared norms, summed over the strips. */
 typedef struct {
     double x, y, u, x_minus_y, y_change;
 } SdAdmmNorms;
 
-/* A strip of one pair of maps, on its way from x + u to y. */
 typedef struct {
-    gsize length;
-    float *maps;
-    const float *weights; /* or NULL for 1 */
-    float *non_zeros;     /* or NULL; counts up wherever y is not 0 */
-    float threshold;
-    float scale; /* of the result */
-} SdShrinkStrip;
+    float last_threshold; /* that splits the last iteration's v */
+    float u_scale, alpha;
+    SdAdmmNorms *norms; /* to add to, or NULL */
+} SdRelaxation;
+
+typedef struct {
+    int at; /* in the pair's grid: twice the pixel, plus 1 for the second map */
+    float value;
+} SdNonZero;
+
+/* The non-zeros of one pair of maps, with the filters and the image that they link. */
+typedef struct {
+    const SdNonZero *list;
+    int count, side;
+    SdPlanes *canvas;
+    float *filters;
+    int size, filter_count; /* the count is 1 for an odd filter out */
+} SdListedPair;
 
 /* What the denoiser's ℓ1 weights are made from, for one pair of filters. */
 typedef struct {
@@ -55,21 +63,25 @@ typedef struct {
 typedef struct {
     /* Makes a strip of a grid's columns, starting at `columns`. */
     void (*transpose)(float *strip, const float *columns, int side);
-    /* sum += a b, and sum += conj(a) b */
+    /* sum += a b, sum += conj(a) b, and out = conj(a) b */
     void (*add_product)(float *sum, const float *a, const float *b, gsize length);
     void (*add_correlation)(float *sum, const float *a, const float *b, gsize length);
+    void (*correlate)(float *out, const float *a, const float *b, gsize length);
     double (*squared_norm)(const float *values, gsize length);
-    /* Finds r, leaves D(relaxed x + u) in du, and clears dy. */
-    void (*correct)(const SdCorrectionGrids *grids);
-    /* u += relaxed x */
-    void (*relax)(const SdAdmmRows *rows);
-    /* Soft thresholding. Adds the weighted ℓ1 norm of each of the two maps to `l1`. */
-    void (*shrink)(const SdShrinkStrip *strip, double l1[2]);
-    /* u −= y, and dy += D y, with the new y. */
-    void (*advance)(const SdAdmmRows *rows);
-    /* Adds to the norms, given y and u from before the iteration. */
-    void (*measure)(const SdAdmmRows *rows, const float *old_y, const float *old_u,
-                    SdAdmmNorms *norms);
+    /* Finds r, and replaces Du with the Dv that the iteration will end on. */
+    void (*find_residual)(const SdLinearStep *step);
+    /* v = αx + (1 − α)y + u, where x = y − u + `correlation`. */
+    void (*relax)(const SdMapStrip *strip, const float *correlation,
+                  const SdRelaxation *relaxation);
+    /* Writes `scale` times y, and adds the weighted ℓ1 norm of each of the two maps to `l1`. */
+    void (*shrink)(const SdMapStrip *strip, float scale, float *out, double l1[2]);
+    /* Appends the non-zeros of y to a list of `count`, for a strip that begins at `first`. Returns
+     * the new count, or one more than the capacity if they do not fit. */
+    int (*list)(const SdMapStrip *strip, int first, SdNonZero *list, int count, int capacity);
+    /* For each non-zero, the first adds its value times its filter to the canvas, and the second
+     * adds its value times that patch of the canvas to the filter. */
+    void (*scatter)(const SdListedPair *pair);
+    void (*gather)(const SdListedPair *pair);
     /* weight = σ√g / (1 + relief × energy / g), for a deviation σ and a gain g. */
     void (*weigh)(const SdWeighing *pair);
 } SdDictionaryKernels;

@@ -11,8 +11,8 @@
 /* Filters are renewed after every this many iterations, if as many remain to train the new ones. */
 #define RENEWAL_PERIOD 25
 /* The solver's usual ρ is scaled by one of these. */
-#define BOLD_RHO 0.5f
-#define GENTLE_RHO 2.0f
+#define COLD_START_RHO 0.5f
+#define WARM_START_RHO 2.0f
 #define SETTLING_ITERATIONS 3
 
 /* What one image adds to the sums. They are added in order, whichever thread finished first. */
@@ -23,8 +23,9 @@ typedef struct {
 } Share;
 
 typedef struct {
-    const SdLessons *lessons;
+    const SdTraining *training;
     const SdJob *job;
+    SdPool *pool;
     SdFourier *fourier;
     SdBank *bank;      /* the dictionary */
     SdBank *probe;     /* the point that momentum leads to, and then the gradient there */
@@ -33,7 +34,6 @@ typedef struct {
     SdModel *gradient; /* cropped to the filters' support */
     SdCbpdn **solvers; /* one for each image */
     Share *shares;     /* likewise */
-    float *non_zeros;  /* one grid for each image */
     float *scratch;    /* one grid for each pair */
     double nesterov;   /* the t of Nesterov's sequence */
     int iteration;
@@ -41,11 +41,11 @@ typedef struct {
 
 static void learner_clear(Learner *learner)
 {
-    for (int r = 0; r < learner->lessons->count; r++)
+    for (int r = 0; r < learner->training->count; r++)
         sd_cbpdn_free(learner->solvers[r]);
     g_free(learner->solvers);
     g_free(learner->shares);
-    sd_floats_free(learner->non_zeros);
+    sd_pool_free(learner->pool);
     sd_floats_free(learner->scratch);
     sd_bank_free(learner->bank);
     sd_bank_free(learner->probe);
@@ -61,25 +61,32 @@ static SdModel *copy_of(const SdModel *model)
     return sd_filters_resize(model, model->size, model->count);
 }
 
+static const float *image_at(const Learner *learner, int image)
+{
+    return learner->training->pixels + image * learner->fourier->grid / 2;
+}
+
+static float *scratch_at(const Learner *learner, int pair)
+{
+    return learner->scratch + pair * learner->fourier->grid;
+}
+
 static gboolean allocate(Learner *learner, GError **error)
 {
-    const SdLessons *lessons = learner->lessons;
+    const SdTraining *training = learner->training;
     const SdFourier *fourier = learner->fourier;
-    const int size = learner->model->size, count = learner->model->count;
-    learner->bank = sd_bank_new(fourier, size, count, error);
-    learner->probe = learner->bank ? sd_bank_new(fourier, size, count, error) : NULL;
+    learner->bank = sd_bank_new(fourier, learner->model, error);
+    learner->probe = learner->bank ? sd_bank_new(fourier, learner->model, error) : NULL;
     learner->scratch = learner->probe ? sd_grids_new(fourier, learner->bank->pairs, error) : NULL;
-    learner->non_zeros = learner->scratch ? sd_grids_new(fourier, lessons->count, error) : NULL;
-    if (!learner->non_zeros)
+    if (!learner->scratch)
         return FALSE;
-    for (int r = 0; r < lessons->count; r++) {
-        SdCbpdn *solver = learner->solvers[r] = sd_cbpdn_new(learner->bank, lessons->lambda, error);
+    for (int r = 0; r < training->count; r++) {
+        SdCbpdn *solver = learner->solvers[r] =
+            sd_cbpdn_new(learner->bank, training->lambda, error);
         if (!solver)
             return FALSE;
-        solver->non_zeros = learner->non_zeros + r * fourier->grid;
-        solver->rho *= lessons->gentle ? GENTLE_RHO : BOLD_RHO;
-        sd_fourier_from_pixels(fourier, lessons->pixels + r * fourier->grid / 2, solver->signal,
-                               solver->scratch[0]);
+        solver->rho *= training->warm_start ? WARM_START_RHO : COLD_START_RHO;
+        sd_fourier_from_pixels(fourier, image_at(learner, r), solver->signal, solver->scratch);
     }
     return TRUE;
 }
@@ -87,14 +94,13 @@ static gboolean allocate(Learner *learner, GError **error)
 static void transform_pair(int pair, gpointer data)
 {
     Learner *learner = data;
-    float *scratch = learner->scratch + pair * learner->fourier->grid;
-    sd_bank_put_pair(learner->bank, pair, learner->model->atoms, scratch);
-    sd_bank_put_pair(learner->probe, pair, learner->ahead->atoms, scratch);
+    sd_bank_put_pair(learner->bank, pair, scratch_at(learner, pair));
 }
 
 static void transform_filters(Learner *learner)
 {
-    sd_parallel_for(learner->job, learner->bank->pairs, transform_pair, learner);
+    sd_bank_set_model(learner->bank, learner->model);
+    sd_parallel_for(learner->pool, learner->bank->pairs, transform_pair, learner);
     sd_bank_sum_power(learner->bank);
 }
 
@@ -104,23 +110,21 @@ static void assess_image(int image, gpointer data)
     SdCbpdn *solver = learner->solvers[image];
     sd_cbpdn_follow_bank(solver);
     learner->shares[image].objective = sd_cbpdn_objective(solver);
-    learner->shares[image].l0_infinity =
-        sd_l0_infinity(solver->non_zeros, learner->fourier->side, learner->model->size);
+    learner->shares[image].l0_infinity = sd_l0_infinity(solver);
 }
 
 /* Notes in the model how well its filters serve the present codes. */
 static void assess(Learner *learner)
 {
-    sd_parallel_for(learner->job, learner->lessons->count, assess_image, learner);
+    sd_parallel_for(learner->pool, learner->training->count, assess_image, learner);
     SdModel *model = learner->model;
     model->cost = model->measure = 0;
-    for (int r = 0; r < learner->lessons->count; r++) {
+    for (int r = 0; r < learner->training->count; r++) {
         model->cost += learner->shares[r].objective;
         model->measure = MAX(model->measure, learner->shares[r].l0_infinity);
     }
 }
 
-/* Leaves the misfit Xd − s of the dictionary ahead in the solver's first scratch grid. */
 static void code_image(int image, gpointer data)
 {
     Learner *learner = data;
@@ -128,38 +132,72 @@ static void code_image(int image, gpointer data)
     if (g_cancellable_is_cancelled(learner->job->cancellable))
         return;
     sd_cbpdn_follow_bank(solver);
-    const gboolean settling = learner->iteration == 1 && learner->lessons->gentle;
+    const gboolean settling = learner->iteration == 1 && learner->training->warm_start;
     for (int i = 0; i <= (settling ? SETTLING_ITERATIONS : 0); i++)
         sd_cbpdn_iterate(solver);
-    float *misfit = solver->scratch[0];
-    sd_bank_synthesise(learner->probe, solver->y, 1, misfit);
-    for (gsize i = 0; i < learner->fourier->grid; i++)
-        misfit[i] -= solver->signal[i];
+}
+
+/* Whether any image holds this pair of maps as a spectrum. */
+static gboolean needs_spectrum(const Learner *learner, int pair)
+{
+    for (int r = 0; r < learner->training->count; r++)
+        if (!sd_code_is_listed(learner->solvers[r]->code, pair))
+            return TRUE;
+    return FALSE;
+}
+
+static void transform_probe(int pair, gpointer data)
+{
+    Learner *learner = data;
+    if (needs_spectrum(learner, pair))
+        sd_bank_put_pair(learner->probe, pair, scratch_at(learner, pair));
+}
+
+static void find_misfit(int image, gpointer data)
+{
+    Learner *learner = data;
+    SdCbpdn *solver = learner->solvers[image];
+    sd_code_draw_misfit(solver->code, learner->probe, image_at(learner, image), solver->scratch);
 }
 
 /* g = Σ Xᴴ(Xd − s). With one step size for all images, the consensus of their gradient steps is
  * one step along this sum. */
-static void find_gradient(int pair, gpointer data)
+static void sum_gradients(int pair, gpointer data)
 {
     Learner *learner = data;
     const gsize grid = learner->fourier->grid;
-    float *sum = sd_bank_pair(learner->probe, pair), *scratch = learner->scratch + pair * grid;
-    memset(sum, 0, grid * sizeof(float));
-    for (int r = 0; r < learner->lessons->count; r++) {
-        const SdCbpdn *solver = learner->solvers[r];
-        sd_dictionary_kernels()->add_correlation(sum, solver->y + pair * grid, solver->scratch[0],
-                                                 grid);
-    }
-    sd_bank_take_pair(learner->probe, pair, learner->gradient->atoms, scratch);
-    sd_bank_put_pair(learner->probe, pair, learner->gradient->atoms, scratch);
+    const gboolean spectral = needs_spectrum(learner, pair);
+    if (spectral)
+        memset(sd_bank_pair(learner->probe, pair), 0, grid * sizeof(float));
+    for (int r = 0; r < learner->training->count; r++)
+        sd_code_correlate(learner->solvers[r]->code, pair, learner->solvers[r]->scratch,
+                          learner->probe);
+    /* The spectra of maps and of misfits have each been divided by the area. */
+    if (spectral)
+        sd_bank_take_pair(learner->probe, pair, (float)grid / 2, scratch_at(learner, pair));
+    transform_probe(pair, learner);
 }
 
 static void find_curvature(int image, gpointer data)
 {
     Learner *learner = data;
     const SdCbpdn *solver = learner->solvers[image];
-    sd_bank_synthesise(learner->probe, solver->y, 1, solver->scratch[0]);
-    learner->shares[image].curvature = sd_fourier_energy(learner->fourier, solver->scratch[0]);
+    sd_code_draw(solver->code, learner->probe, solver->scratch);
+    learner->shares[image].curvature = sd_code_canvas_energy(solver->code);
+}
+
+/* Finds the gradient at the point that momentum leads to, and the curvature along it. */
+static void find_gradient(Learner *learner)
+{
+    const int images = learner->training->count, pairs = learner->bank->pairs;
+    SdModel *gradient = learner->gradient;
+    sd_bank_set_model(learner->probe, learner->ahead);
+    sd_parallel_for(learner->pool, pairs, transform_probe, learner);
+    sd_parallel_for(learner->pool, images, find_misfit, learner);
+    memset(gradient->atoms, 0, sizeof(float) * gradient->count * gradient->size * gradient->size);
+    sd_bank_set_model(learner->probe, gradient);
+    sd_parallel_for(learner->pool, pairs, sum_gradients, learner);
+    sd_parallel_for(learner->pool, images, find_curvature, learner);
 }
 
 /* The exact step along g: ‖g‖² / ‖Xg‖². */
@@ -169,11 +207,9 @@ static float step_size(const Learner *learner)
     double slope = 0, curvature = 0;
     for (int i = 0; i < gradient->count * gradient->size * gradient->size; i++)
         slope += (double)gradient->atoms[i] * gradient->atoms[i];
-    for (int r = 0; r < learner->lessons->count; r++)
+    for (int r = 0; r < learner->training->count; r++)
         curvature += learner->shares[r].curvature;
-    /* The spectra of maps and misfits are each divided by the area, so g is too. */
-    const double area = (double)learner->fourier->grid / 2;
-    return curvature > 0 ? (float)(area * slope / curvature) : 0;
+    return curvature > 0 ? (float)(slope / curvature) : 0;
 }
 
 /* Steps, projects to unit norm, and adds momentum. The model is new, since a watcher may have kept
@@ -198,12 +234,12 @@ static void update_filters(Learner *learner)
 
 static gboolean renew_filters(Learner *learner, GError **error)
 {
-    const SdLessons *lessons = learner->lessons;
+    const SdTraining *training = learner->training;
     if (learner->iteration % RENEWAL_PERIOD ||
-        lessons->iterations - learner->iteration < RENEWAL_PERIOD)
+        training->iterations - learner->iteration < RENEWAL_PERIOD)
         return TRUE;
     assess(learner);
-    const int replaced = sd_renew_filters(learner->model, learner->solvers, lessons->count, error);
+    const int replaced = sd_renew_filters(learner->model, learner->solvers, training->count, error);
     if (replaced > 0) {
         sd_model_unref(learner->ahead);
         learner->ahead = copy_of(learner->model);
@@ -213,38 +249,37 @@ static gboolean renew_filters(Learner *learner, GError **error)
     return replaced >= 0;
 }
 
-SdModel *sd_learn_dictionary(const SdLessons *lessons, const SdModel *start, const SdJob *job,
+SdModel *sd_learn_dictionary(const SdTraining *training, const SdModel *start, const SdJob *job,
                              GError **error)
 {
     g_auto(Learner) learner = {
-        .lessons = lessons,
+        .training = training,
         .job = job,
-        .fourier = sd_fourier_new(lessons->side),
+        .pool = sd_pool_new_for_loops(job),
+        .fourier = sd_fourier_new(training->side),
         .model = copy_of(start),
         .ahead = copy_of(start),
         .gradient = copy_of(start),
-        .solvers = g_new0(SdCbpdn *, lessons->count),
-        .shares = g_new0(Share, lessons->count),
+        .solvers = g_new0(SdCbpdn *, training->count),
+        .shares = g_new0(Share, training->count),
         .nesterov = 1,
     };
     if (!allocate(&learner, error))
         return NULL;
-    transform_filters(&learner);
 
-    for (learner.iteration = 1; learner.iteration <= lessons->iterations; learner.iteration++) {
-        sd_parallel_for(job, lessons->count, code_image, &learner);
+    for (learner.iteration = 1; learner.iteration <= training->iterations; learner.iteration++) {
+        sd_parallel_for(learner.pool, training->count, code_image, &learner);
         if (!sd_job_step(job, _("Learning the dictionary"),
-                         (double)learner.iteration / lessons->iterations, error))
+                         (double)learner.iteration / training->iterations, error))
             return NULL;
-        sd_parallel_for(job, learner.bank->pairs, find_gradient, &learner);
-        sd_parallel_for(job, lessons->count, find_curvature, &learner);
+        find_gradient(&learner);
         update_filters(&learner);
         transform_filters(&learner);
         if (!renew_filters(&learner, error))
             return NULL;
-        if (lessons->watch || learner.iteration == lessons->iterations)
+        if (training->watch || learner.iteration == training->iterations)
             assess(&learner);
-        if (lessons->watch && !lessons->watch(learner.model, learner.iteration, job->data))
+        if (training->watch && !training->watch(learner.model, learner.iteration, job->data))
             break;
     }
     return sd_model_ref(learner.model);

@@ -10,12 +10,12 @@ typedef struct {
     float lambda;
     int iterations;
     SdWatchFunc watch; /* or NULL */
-    /* The start is already good. The codes then settle before the filters first move, and under a
-     * stiffer ρ; otherwise the first rough codes spoil the filters. */
-    gboolean gentle;
-} SdLessons;
+    /* Whether the first filters are already good. The codes then settle before the filters first
+     * move, and under a larger ρ; otherwise the first rough codes would spoil the filters. */
+    gboolean warm_start;
+} SdTraining;
 
 /* The result carries the objective and the ℓ0,∞ norm that it ended on. Its bits do not depend on
  * the number of threads. */
-SdModel *sd_learn_dictionary(const SdLessons *lessons, const SdModel *start, const SdJob *job,
+SdModel *sd_learn_dictionary(const SdTraining *training, const SdModel *start, const SdJob *job,
                              GError **error);

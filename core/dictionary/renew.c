@@ -8,17 +8,19 @@
 
 static void mark_dead(const SdModel *model, SdCbpdn *const *solvers, int count, gboolean *wasted)
 {
-    for (int k = 0; k < model->count; k++) {
-        wasted[k] = TRUE;
+    for (int k = 0; k < model->count; k += 2) {
+        double l1[2] = {0};
         for (int r = 0; r < count; r++)
-            wasted[k] &= solvers[r]->l1[k] == 0;
+            sd_cbpdn_maps(solvers[r], k / 2, l1);
+        for (int i = 0; i < MIN(2, model->count - k); i++)
+            wasted[k + i] = l1[i] == 0;
     }
 }
 
-static gboolean mark_duplicates(const SdModel *model, gboolean *wasted, GError **error)
+static gboolean mark_duplicates(SdModel *model, gboolean *wasted, GError **error)
 {
     g_autoptr(SdFourier) fourier = sd_fourier_new(sd_fourier_side(2 * model->size));
-    g_autoptr(SdBank) bank = sd_bank_from_model(fourier, model, error);
+    g_autoptr(SdBank) bank = sd_bank_new(fourier, model, error);
     g_autoptr(SdFloats) grids = bank ? sd_grids_new(fourier, 3, error) : NULL;
     if (!grids)
         return FALSE;
@@ -26,13 +28,12 @@ static gboolean mark_duplicates(const SdModel *model, gboolean *wasted, GError *
     float *filter = grids, *correlations = grids + grid, *scratch = grids + 2 * grid;
     const float limit = DUPLICATE_CORRELATION * (float)grid / 2;
 
-    SdBank alone = {fourier, model->size, 1, 1, filter, NULL};
     for (int k = 1; k < model->count; k++) {
-        sd_bank_put_pair(&alone, 0, sd_filter_at(model, k), scratch);
+        SdModel alone = {model->kind, model->size, 1, sd_filter_at(model, k)};
+        sd_bank_put_pair(&(SdBank){fourier, &alone, 1, filter}, 0, scratch);
         for (int pair = 0; 2 * pair < k && !wasted[k]; pair++) {
-            memset(correlations, 0, grid * sizeof(float));
-            sd_dictionary_kernels()->add_correlation(correlations, sd_bank_pair(bank, pair), filter,
-                                                     grid);
+            sd_dictionary_kernels()->correlate(correlations, sd_bank_pair(bank, pair), filter,
+                                               grid);
             sd_fourier_grid(fourier, SD_TO_SPACE, correlations, correlations, scratch);
             for (gsize i = 0; i < grid; i++)
                 if (fabsf(correlations[i]) > limit) {
@@ -76,9 +77,9 @@ int sd_renew_filters(SdModel *model, SdCbpdn *const *solvers, int count, GError 
     const SdFourier *fourier = solvers[0]->bank->fourier;
     g_autofree float **misfits = g_new(float *, count);
     for (int r = 0; r < count; r++) {
-        misfits[r] = solvers[r]->scratch[1];
+        misfits[r] = solvers[r]->scratch + fourier->grid;
         sd_cbpdn_misfit(solvers[r], misfits[r]);
-        sd_fourier_grid(fourier, SD_TO_SPACE, misfits[r], misfits[r], solvers[r]->scratch[0]);
+        sd_fourier_grid(fourier, SD_TO_SPACE, misfits[r], misfits[r], solvers[r]->scratch);
     }
 
     const gsize taps = (gsize)model->size * model->size;

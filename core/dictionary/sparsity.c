@@ -1,5 +1,19 @@
 #include "dictionary/sparsity.h"
 
+/* Returns a grid whose two parts add up to the non-zeros at each pixel. */
+static const float *count_non_zeros(SdCbpdn *solver)
+{
+    const gsize grid = solver->bank->fourier->grid;
+    float *counts = memset(solver->scratch + grid, 0, grid * sizeof(float));
+    double l1[2] = {0};
+    for (int pair = 0; pair < solver->bank->pairs; pair++) {
+        const float *maps = sd_cbpdn_maps(solver, pair, l1);
+        for (gsize i = 0; i < grid; i++)
+            counts[i] += (float)(maps[i] != 0);
+    }
+    return counts;
+}
+
 static void add_row(int *columns, const float *non_zeros, int side, int y, int sign)
 {
     const float *row = non_zeros + 2 * (gsize)side * (y % side);
@@ -19,9 +33,11 @@ static int fullest_window(const int *columns, int side, int window)
     return most;
 }
 
-int sd_l0_infinity(const float *non_zeros, int side, int size)
+int sd_l0_infinity(SdCbpdn *solver)
 {
-    const int window = MIN(2 * size - 1, side);
+    const float *non_zeros = count_non_zeros(solver);
+    const int side = solver->bank->fourier->side;
+    const int window = MIN(2 * solver->bank->model->size - 1, side);
     g_autofree int *columns = g_new0(int, side);
     for (int y = 0; y < window; y++)
         add_row(columns, non_zeros, side, y, 1);

@@ -25,9 +25,9 @@
 typedef struct {
     float relief;        /* how fast a weight falls with the code's energy over the noise's */
     float removed_share; /* of what the pilot removed, offered to the solver again */
-} Firmness;
+} PlaneFactors;
 
-static const Firmness LUMA = {9, 0.6f}, CHROMA = {22, 0.45f};
+static const PlaneFactors LUMA = {9, 0.6f}, CHROMA = {22, 0.45f};
 
 enum {
     NOISY,
@@ -89,8 +89,8 @@ static void set_gain_root(const Denoiser *denoiser, const SdPlanes *gain, int pl
 
 static void code_densely(SdCbpdn *solver, const float *pixels)
 {
-    sd_fourier_from_pixels(solver->bank->fourier, pixels, solver->signal, solver->scratch[0]);
-    sd_cbpdn_set_rho(solver, DENSE_RHO_A_FILTER * (float)solver->bank->count);
+    sd_fourier_from_pixels(solver->bank->fourier, pixels, solver->signal, solver->scratch);
+    sd_cbpdn_set_rho(solver, DENSE_RHO_A_FILTER * (float)solver->bank->model->count);
     sd_cbpdn_start_dense(solver);
 }
 
@@ -106,10 +106,10 @@ static void start_from_pilot(const Denoiser *denoiser, const Tile *tile, int pla
 
     for (int pair = 0; pair < denoiser->bank->pairs; pair++) {
         SdWeighing weighing = {.side = fourier->side,
-                               .maps = sd_cbpdn_maps(tile->solver, pair),
+                               .maps = tile->solver->v + pair * fourier->grid,
                                .gain_root = tile->gain_root,
                                .weights = tile->weights + pair * fourier->grid};
-        for (int k = 2 * pair; k < MIN(2 * pair + 2, denoiser->bank->count); k++) {
+        for (int k = 2 * pair; k < MIN(2 * pair + 2, denoiser->bank->model->count); k++) {
             const float deviation = denoiser->deviation[plane * maps + k];
             weighing.deviation[k % 2] = deviation;
             weighing.relief[k % 2] =
@@ -129,7 +129,7 @@ static void code_sparsely(const Denoiser *denoiser, const Tile *tile, const SdPl
     const float share = (plane ? CHROMA : LUMA).removed_share;
     for (gsize i = 0; i < fourier->grid / 2; i++)
         tile->pixels[i] = share * (tile->pixels[i] - tile->pilot[i]);
-    sd_fourier_from_pixels(fourier, tile->pixels, solver->signal, solver->scratch[0]);
+    sd_fourier_from_pixels(fourier, tile->pixels, solver->signal, solver->scratch);
     for (gsize i = 0; i < fourier->grid; i++) {
         solver->signal[i] += solver->dy[i];
         tile->change[i] = -solver->dy[i];
@@ -140,7 +140,7 @@ static void code_sparsely(const Denoiser *denoiser, const Tile *tile, const SdPl
         sd_cbpdn_iterate(solver);
     for (gsize i = 0; i < fourier->grid; i++)
         tile->change[i] += solver->dy[i];
-    sd_fourier_grid(fourier, SD_TO_SPACE, tile->change, tile->change, solver->scratch[0]);
+    sd_fourier_grid(fourier, SD_TO_SPACE, tile->change, tile->change, solver->scratch);
 }
 
 static void write_result(const Denoiser *denoiser, const Tile *tile, SdPlanes *out, int plane)
@@ -195,7 +195,7 @@ static gboolean find_dense_gains(Denoiser *denoiser, GError **error)
     impulse[0] = 1;
     code_densely(solver, impulse);
     for (int pair = 0; pair < denoiser->bank->pairs; pair++) {
-        const float *maps = sd_cbpdn_maps(solver, pair);
+        const float *maps = solver->v + pair * fourier->grid;
         for (gsize i = 0; i < fourier->grid; i++)
             denoiser->dense_gain[2 * (gsize)pair + i % 2] += maps[i] * maps[i];
     }
@@ -212,7 +212,7 @@ static float typical_power(const SdBank *bank)
 }
 
 gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage *pilot,
-                             const SdModel *dictionary, const SdSettings *settings, GError **error)
+                             SdModel *dictionary, const SdSettings *settings, GError **error)
 {
     const int planes = image->noisy->planes, maps = sd_round_up(dictionary->count, 2);
     const int side = sd_fourier_side(MAX(TILE_SIDE, 2 * dictionary->size));
@@ -224,7 +224,7 @@ gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage 
                            .gain_shift = sd_gain_shift(image),
                            .deviation = g_new(float, (gsize)planes *maps),
                            .dense_gain = g_new0(float, maps)};
-    denoiser->bank = sd_bank_from_model(denoiser->fourier, dictionary, error);
+    denoiser->bank = sd_bank_new(denoiser->fourier, dictionary, error);
     if (!denoiser->bank || !find_dense_gains(denoiser, error)) {
         denoiser_free(denoiser);
         return FALSE;

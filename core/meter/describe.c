@@ -164,7 +164,6 @@ SdStage sd_meter_describe_stage(SdStage *planes, const SdEncoding *encoding, flo
     return (SdStage){.level = SD_CELL_LEVEL,
                      .planes = DESCRIPTION_PLANES,
                      .inputs = {{planes, MARGIN}},
-                     .fixed_tile = TILE_CELLS,
                      .run = describe,
                      .data = g_memdup2(&describer, sizeof describer),
                      .free_data = g_free};

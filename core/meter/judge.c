@@ -275,9 +275,7 @@ gboolean sd_meter_read(const SdPlanes *descriptions, SdRect cells, const SdMeter
                        SdPlanes *readings, GError **error)
 {
     const SdRect rect = readings->rect;
-    const SdRect covered = {rect.x / CELL_SIDE, rect.y / CELL_SIDE,
-                            (rect.width + CELL_SIDE - 1) / CELL_SIDE,
-                            (rect.height + CELL_SIDE - 1) / CELL_SIDE};
+    const SdRect covered = sd_rect_cells(rect, CELL_SIDE, 0);
     Grids grids = {sd_rect_grow(covered, SD_READ_MARGIN), sd_rect_grow(rect, 1)};
     const int places = grids.blocks.width * grids.blocks.height;
     g_auto(SdArena) arena = {0};
@@ -339,7 +337,6 @@ SdStage sd_meter_read_stage(SdStage *descriptions, SdRect cells, const SdMeasure
     return (SdStage){.level = SD_BLOCK_LEVEL,
                      .planes = SD_READING_PLANES,
                      .inputs = {{descriptions, SD_READ_MARGIN}},
-                     .fixed_tile = CELL_SIDE * TILE_CELLS,
                      .run = read_tile,
                      .data = g_memdup2(&reader, sizeof reader),
                      .free_data = g_free};

@@ -42,8 +42,6 @@ enum {
 enum {
     /* Blocks along a cell's side. */
     CELL_SIDE = 1 << (SD_CELL_LEVEL - SD_BLOCK_LEVEL),
-    /* Stages work on squares of this many cells. */
-    TILE_CELLS = 8,
 
     /* A description holds the cell's channels, then each channel for each of its blocks, and last
      * whether the cell is drawn. */

@@ -7,7 +7,7 @@
 
 enum {
     /* A wider rectangle is run as several strips, which is what keeps memory flat. */
-    STRIP_WIDTH = 2304,
+    STRIP_WIDTH = 4224,
     /* Tiles in hand for each thread: enough to keep it busy while the caller reads or writes. */
     TILES_A_THREAD = 24,
 };

@@ -1,7 +1,6 @@
 #include "pipeline/tiles.h"
 
 static const int TILE_SIDE = 256;
-static const int SMALLEST_TILE_SIDE = 64;
 
 /* One stage's tiles. The grid depends on the chain alone; `wanted` cuts it down to this run. */
 typedef struct {
@@ -18,25 +17,11 @@ typedef struct {
     GQueue *order;
 } Plan;
 
-/* The cells of side `side` that a rectangle meets. */
-static SdRect cells_under(SdRect rect, int side, int shift)
-{
-    const int x = sd_floor_divide(rect.x - shift, side), y = sd_floor_divide(rect.y - shift, side);
-    return (SdRect){x, y, sd_floor_divide(rect.x + rect.width - 1 - shift, side) - x + 1,
-                    sd_floor_divide(rect.y + rect.height - 1 - shift, side) - y + 1};
-}
-
-static SdRect area_of_cells(SdRect cells, int side, int shift)
-{
-    return (SdRect){cells.x * side + shift, cells.y * side + shift, cells.width * side,
-                    cells.height * side};
-}
-
 SdRect sd_stage_reach(const SdStage *stage, const SdStageInput *input, SdRect rect)
 {
     const int halvings = input->stage->level - stage->level;
-    return sd_rect_grow(halvings >= 0 ? cells_under(rect, 1 << halvings, 0)
-                                      : area_of_cells(rect, 1 << -halvings, 0),
+    return sd_rect_grow(halvings >= 0 ? sd_rect_cells(rect, 1 << halvings, 0)
+                                      : sd_rect_of_cells(rect, 1 << -halvings, 0),
                         input->margin);
 }
 
@@ -59,14 +44,13 @@ static Grid *grid_of(const Plan *plan, const SdStage *stage)
 static void lay_grid(const Plan *plan, Grid *grid, const SdStage *stage)
 {
     grid->stage = stage;
-    grid->side =
-        stage->fixed_tile ? stage->fixed_tile : MAX(TILE_SIDE >> stage->level, SMALLEST_TILE_SIDE);
+    grid->side = stage->fixed_tile ? stage->fixed_tile : TILE_SIDE >> stage->level;
     const int lead = grid->shift;
     if (stage->fixed_tile)
         grid->shift = 0;
-    grid->cells = cells_under(grid->wanted, grid->side, grid->shift);
+    grid->cells = sd_rect_cells(grid->wanted, grid->side, grid->shift);
     if (stage->fixed_tile)
-        grid->wanted = sd_rect_intersect(area_of_cells(grid->cells, grid->side, 0),
+        grid->wanted = sd_rect_intersect(sd_rect_of_cells(grid->cells, grid->side, 0),
                                          sd_chain_bounds(plan->chain, stage->level));
     grid->tiles = g_new0(SdTile *, (gsize)grid->cells.width * grid->cells.height);
 
@@ -88,7 +72,7 @@ static SdTile *plan_tile(const Plan *plan, Grid *grid, int column, int row);
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the chain is long
 static void plan_area(const Plan *plan, Grid *grid, SdRect area, SdTile *reader)
 {
-    const SdRect cells = cells_under(area, grid->side, grid->shift);
+    const SdRect cells = sd_rect_cells(area, grid->side, grid->shift);
     for (int row = cells.y; row < cells.y + cells.height; row++)
         for (int column = cells.x; column < cells.x + cells.width; column++) {
             SdTile *tile = plan_tile(plan, grid, column, row);
@@ -114,7 +98,7 @@ static SdTile *plan_tile(const Plan *plan, Grid *grid, int column, int row)
     tile->chain = plan->chain;
     tile->stage = stage;
     tile->rect = sd_rect_intersect(
-        area_of_cells((SdRect){column, row, 1, 1}, grid->side, grid->shift), grid->wanted);
+        sd_rect_of_cells((SdRect){column, row, 1, 1}, grid->side, grid->shift), grid->wanted);
     tile->needs = g_ptr_array_new();
     tile->readers = g_ptr_array_new();
     for (int i = 0; i < SD_STAGE_MAX_INPUTS && stage->inputs[i].stage; i++)

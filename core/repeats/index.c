@@ -194,7 +194,8 @@ SdRepeats *sd_repeats_new(GPtrArray *windows, const SdModel *model, float varian
         !new_points(repeats, CLAMP((int)sqrtf((float)count / USUAL_IN_LEAF), 1, BRANCHES),
                     &repeats->branches, error))
         return NULL;
-    sd_parallel_for(job, (count + CHUNK - 1) / CHUNK, project_chunk, &builder);
+    g_autoptr(SdPool) pool = sd_pool_new_for_loops(job);
+    sd_parallel_for(pool, (count + CHUNK - 1) / CHUNK, project_chunk, &builder);
 
     g_autoptr(GArray) all = g_array_sized_new(FALSE, FALSE, sizeof(int), count);
     for (int i = 0; i < count; i++)

@@ -15,7 +15,7 @@ enum {
 
 /* Patches whose roughness is under this share of the noise's variance are left alone: the passes
  * before have plenty like them nearby. */
-#define LEAST_ROUGHNESS 0.25f
+#define LEAST_ROUGHNESS 0.05f
 
 typedef struct {
     guint16 window, x, y; /* from the window's corner */
@@ -50,7 +50,8 @@ static inline const float *sd_example_at(const SdRepeats *repeats, Example examp
 }
 
 typedef struct {
-    /* The mean square of a patch's steps from pixel to pixel. */
+    /* The mean square of a patch's steps from pixel to pixel, in the direction where that is least:
+     * the smaller eigenvalue of its structure tensor. A straight edge has none. */
     float (*roughness)(const float *corner, int stride);
     void (*project)(const SdRepeats *repeats, const float *corner, int stride, float point[AXES]);
     int (*nearest)(const Points *points, const float point[AXES]);

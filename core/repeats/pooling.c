@@ -21,26 +21,32 @@ static const float NOISY_RIDGE = 0.8f, MOTIF_RIDGE = 0.3f;
 /* How much worse 3×3 pixels may fit the noisy ones, in variances. At twice this they keep nothing.
  */
 static const float MOST_WORSENING = 5.5f;
-/* Of the gain at a patch's centre. */
+/* A patch is not pooled if the gain at a corner is under this share of that at its centre. */
 static const float CLEAN_CORNER = 0.25f;
 /* A patch with this much more roughness than noise has nothing to gain, and overflows nothing. */
 static const float MOST_ROUGHNESS = 1e4f;
 
 static float roughness(const float *corner, int stride)
 {
-    Vec sum = {0};
+    Vec sums[3] = {0};
     for (int x = 0; x < PATCH_SIDE - 1; x += LANES) {
-        Vec part = {0};
+        const IntVec inside = (IntVec){LANE_NUMBERS} + x < PATCH_SIDE - 1;
         UNROLL
         for (int y = 0; y < PATCH_SIDE - 1; y++) {
+            /* The diagonals of each square of four pixels serve as the axes. */
             const float *at = corner + y * stride + x;
-            const Vec across = vec_load(at + 1) - vec_load(at),
-                      down = vec_load(at + stride) - vec_load(at);
-            part += across * across + down * down;
+            const Vec falling =
+                vec_select(inside, vec_load(at + stride + 1) - vec_load(at), (Vec){0});
+            const Vec rising =
+                vec_select(inside, vec_load(at + 1) - vec_load(at + stride), (Vec){0});
+            sums[0] += falling * falling;
+            sums[1] += rising * rising;
+            sums[2] += falling * rising;
         }
-        sum += vec_select((IntVec){LANE_NUMBERS} + x < PATCH_SIDE - 1, part, (Vec){0});
     }
-    return vec_sum(sum) / (2 * (PATCH_SIDE - 1) * (PATCH_SIDE - 1));
+    const float a = vec_sum(sums[0]), b = vec_sum(sums[1]), c = vec_sum(sums[2]);
+    return (a + b - sqrtf((a - b) * (a - b) + 4 * c * c)) /
+           (4 * (PATCH_SIDE - 1) * (PATCH_SIDE - 1));
 }
 
 static void project(const SdRepeats *repeats, const float *corner, int stride, float point[AXES])
@@ -107,9 +113,16 @@ INLINE void take_patch(const float *corner, int stride, float patch[PATCH_AREA])
         vec_store(patch + i, vec_load(patch + i) - mean);
 }
 
-/* The examples nearest to a patch, but for the patch itself, whose noise is no news. */
-static gboolean find_examples(const SdRepeats *repeats, const float *pilot, const float *noisy,
-                              int stride, float variance, Example examples[GROUP])
+static gboolean lies_at(const SdRepeats *repeats, Example example, SdPoint place)
+{
+    const SdRect window = ((const SdPlanes *)repeats->windows->pdata[example.window])->rect;
+    return example.window < repeats->noisy_windows && window.x + example.x == place.x &&
+           window.y + example.y == place.y;
+}
+
+/* Finds the examples most like the patch at `place`. The patch itself does not count as one. */
+static gboolean find_examples(const SdRepeats *repeats, const float *pilot, int stride,
+                              SdPoint place, float variance, Example examples[GROUP])
 {
     float point[AXES], keys[MOST_IN_LEAF] ALIGNED;
     project(repeats, pilot, stride, point);
@@ -123,14 +136,9 @@ static gboolean find_examples(const SdRepeats *repeats, const float *pilot, cons
     rank_keys(keys, sd_round_up(leaf->points.count, LANES), low, high, GROUP + 1, places);
     if (keys[places[FEW]] > FARTHEST * PATCH_AREA * variance)
         return FALSE;
-    for (int i = 0, taken = 0; taken < GROUP; i++) {
-        int own_stride;
-        const float *other =
-            sd_example_at(repeats, leaf->examples[places[i]], SD_EXAMPLE_NOISY, &own_stride);
-        if (i > taken ||
-            memcmp((const void *)other, (const void *)noisy, sizeof(float) * PATCH_SIDE) != 0)
+    for (int i = 0, taken = 0; taken < GROUP; i++)
+        if (!lies_at(repeats, leaf->examples[places[i]], place))
             examples[taken++] = leaf->examples[places[i]];
-    }
     return TRUE;
 }
 
@@ -164,9 +172,8 @@ static float find_weights(const float differences[GROUP][PATCH_AREA], const floa
 }
 
 /* The weight that a change deserves, against 1 for the pilot as it is. Its logarithm is a linear
- * fit, on pages and buildings under several kinds of noise, to these four:
- * - support: how far what the pilot removed bears the change out. The patch's own noise had no part
- *   in the change, so this is what keeps a rare letter from turning into a common one.
+ * fit, on pages, tilings and photos under several kinds of noise, to these four:
+ * - support: how far what the pilot removed bears the change out.
  * - the expected error of the pooled patch, its roughness, and the energy that the pilot removed,
  *   each against the noise's variance. */
 static float weigh_change(const float *change, const float *removed, float error, float rough,
@@ -180,8 +187,8 @@ static float weigh_change(const float *change, const float *removed, float error
     }
     const float support = CLAMP(vec_sum(along) / (vec_sum(moved) + 1e-30f), -1, 1.5f);
     const float residual = MAX(vec_sum(energy) / (PATCH_AREA * variance), 0.1f);
-    const float logarithm = -2 + 7.8f * support - 3.8f * logf(error / variance) +
-                            3.5f * logf(rough / (1 + rough)) - 1.8f * logf(residual);
+    const float logarithm = -3.5f + 1.5f * support - 3.1f * logf(error / variance) +
+                            1.5f * logf(rough / (1 + rough)) - 2 * logf(residual);
     return expf(MIN(logarithm, 8));
 }
 
@@ -195,13 +202,16 @@ INLINE void take_difference(const float *corner, int stride, const float *own, f
 }
 
 /* Adds the pooled change to one patch of the pilot to `change`, and returns its weight. */
-static float pool_patch(const SdRepeats *repeats, const float *pilot, const float *noisy,
-                        int stride, float variance, float change[PATCH_AREA])
+static float pool_patch(const SdRepeats *repeats, SdPlanes *const *in, SdPoint place,
+                        float variance, float change[PATCH_AREA])
 {
+    const float *pilot = sd_planes_at(in[POOLING_PILOT], 0, place.x, place.y);
+    const float *noisy = sd_planes_at(in[POOLING_NOISY], 0, place.x, place.y);
+    const int stride = in[POOLING_PILOT]->stride;
     const float rough = roughness(pilot, stride) / variance;
     Example examples[GROUP];
-    if (rough < LEAST_ROUGHNESS || rough > MOST_ROUGHNESS || repeats->branches.count == 0 ||
-        !find_examples(repeats, pilot, noisy, stride, variance, examples))
+    if (!(rough >= LEAST_ROUGHNESS && rough <= MOST_ROUGHNESS) || repeats->branches.count == 0 ||
+        !find_examples(repeats, pilot, stride, place, variance, examples))
         return 0;
     float own[PATCH_AREA] ALIGNED, differences[GROUP][PATCH_AREA] ALIGNED;
     float ridges[GROUP], weights[GROUP] ALIGNED, scratch[PATCH_AREA] ALIGNED;
@@ -287,9 +297,8 @@ static gboolean pool(const void *data, SdPlanes *const *in, SdPlanes *out, GErro
         for (int x = -step * sd_floor_divide(-area.x, step); x <= rect.x + rect.width; x += step) {
             const float gain = patch_gain(pooling, in[POOLING_GAIN], x, y);
             float change[PATCH_AREA] ALIGNED = {0};
-            const float weight = pool_patch(pooling->repeats, sd_planes_at(pilot, 0, x, y),
-                                            sd_planes_at(in[POOLING_NOISY], 0, x, y), pilot->stride,
-                                            gain * pooling->variance, change);
+            const float weight =
+                pool_patch(pooling->repeats, in, (SdPoint){x, y}, gain * pooling->variance, change);
             for (int row = 0; row < PATCH_SIDE; row++) {
                 float *restrict changes = sd_planes_at(sums, 0, x, y + row);
                 float *restrict totals = sd_planes_at(sums, 1, x, y + row);

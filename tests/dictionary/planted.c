@@ -52,9 +52,9 @@ float *sparse_maps(GRand *random, int count, int side, int non_zeros)
 float *maps_of(SdCbpdn *solver)
 {
     const gsize area = solver->bank->fourier->grid / 2;
-    float *maps = g_new0(float, solver->bank->count *area);
-    for (int k = 0; k < solver->bank->count; k++) {
-        const float *pair = sd_cbpdn_maps(solver, k / 2);
+    float *maps = g_new0(float, solver->bank->model->count *area);
+    for (int k = 0; k < solver->bank->model->count; k++) {
+        const float *pair = sd_cbpdn_maps(solver, k / 2, (double[2]){0});
         for (gsize i = 0; i < area; i++)
             maps[k * area + i] = pair[2 * i + k % 2];
     }

@@ -24,14 +24,14 @@ static Problem problem_new(int side, int size, int count, float lambda, double n
                  .area = side * side,
                  .unknowns = count * side * side};
     p.model = random_filters(p.random, size, count);
-    p.bank = sd_bank_from_model(p.fourier, p.model, NULL);
+    p.bank = sd_bank_new(p.fourier, p.model, NULL);
     p.solver = sd_cbpdn_new(p.bank, lambda, NULL);
     p.planted = sparse_maps(p.random, count, side, 3);
     p.image = g_new(float, p.area);
     synthesise(p.model, p.planted, side, p.image);
     for (int i = 0; i < p.area; i++)
         p.image[i] += (float)(noise * random_normal(p.random));
-    sd_fourier_from_pixels(p.fourier, p.image, p.solver->signal, p.solver->scratch[0]);
+    sd_fourier_from_pixels(p.fourier, p.image, p.solver->signal, p.solver->scratch);
     return p;
 }
 
@@ -161,6 +161,61 @@ static void test_forgetting_one_filter(void)
         g_assert_cmpfloat_with_epsilon(after[i], i / p.area % 3 ? 0 : before[i], 1e-5);
 }
 
+/* Against sums in space, the misfit's spectrum and energy, and each filter's gradient. */
+static void check_convolutions(Problem *p)
+{
+    SdCbpdn *solver = p->solver;
+    const int size = p->model->size;
+    g_autofree float *maps = maps_of(solver), *misfit = g_new(float, p->area);
+    synthesise(p->model, maps, p->side, misfit);
+    double energy = 0;
+    for (int pixel = 0; pixel < p->area; pixel++) {
+        misfit[pixel] -= p->image[pixel];
+        energy += pow(misfit[pixel], 2);
+    }
+    sd_cbpdn_misfit(solver, solver->scratch);
+    g_assert_cmpfloat_with_epsilon(sd_fourier_energy(p->fourier, solver->scratch) / energy, 1,
+                                   1e-4);
+    sd_code_draw_misfit(solver->code, p->bank, p->image, solver->scratch);
+    g_assert_cmpfloat_with_epsilon(sd_code_canvas_energy(solver->code) / energy, 1, 1e-4);
+
+    g_autoptr(SdModel) gradient = sd_model_new(SD_MODEL_DICTIONARY, size, p->model->count);
+    g_autoptr(SdBank) sum = sd_bank_new(p->fourier, gradient, NULL);
+    for (int pair = 0; pair < sum->pairs; pair++) {
+        sd_code_correlate(solver->code, pair, solver->scratch, sum);
+        sd_bank_take_pair(sum, pair, (float)p->area, sum->power);
+    }
+    for (int tap = 0; tap < gradient->count * size * size; tap++) {
+        const int right = tap % size - size / 2 + p->side;
+        const int down = tap / size % size - size / 2 + p->side;
+        double expected = 0;
+        for (int i = 0; i < p->area; i++)
+            expected += maps[tap / (size * size) * p->area + i] *
+                        misfit[(i / p->side + down) % p->side * p->side + (i + right) % p->side];
+        g_assert_cmpfloat_with_epsilon(gradient->atoms[tap], expected, 1e-4);
+    }
+}
+
+/* The weights decide which pairs are sparse: none, the first, the first two, or all three. */
+static void test_lists_and_spectra(void)
+{
+    const int sizes[] = {7, 24, 32};
+    for (int trial = 0; trial < 12; trial++) {
+        const int listed = trial % 4;
+        g_auto(Problem) p = problem_new(32, sizes[trial / 4], 5, 0.1f, 0.05);
+        g_autofree float *weights = g_new(float, 6 * (gsize)p.area);
+        for (int i = 0; i < 6 * p.area; i++)
+            weights[i] = i / (2 * p.area) >= listed ? 0.01f : i % 127 ? 1000 : 0.01f;
+        p.solver->weights = weights;
+        sd_cbpdn_solve(p.solver, 4, 0);
+        for (int pair = 0; pair < 3; pair++) {
+            g_assert_cmpint(p.solver->code->counts[pair], >, 0);
+            g_assert_cmpint(sd_code_is_listed(p.solver->code, pair), ==, pair < listed);
+        }
+        check_convolutions(&p);
+    }
+}
+
 static int brute_l0_infinity(const Problem *p, const float *maps)
 {
     const int window = 2 * p->model->size - 1;
@@ -170,7 +225,7 @@ static int brute_l0_infinity(const Problem *p, const float *maps)
         for (int i = 0; i < p->unknowns; i++) {
             const int x = (i % p->side - corner % p->side + p->side) % p->side;
             const int y = (i % p->area / p->side - corner / p->side + p->side) % p->side;
-            count += x < window && y < window && fabsf(maps[i]) > 1e-6;
+            count += x < window && y < window && maps[i] != 0;
         }
         most = MAX(most, count);
     }
@@ -181,12 +236,11 @@ static void test_l0_infinity(void)
 {
     for (int size = 2; size < 20; size += 5) { /* the last window is wider than the grid */
         g_auto(Problem) p = problem_new(32, size, 3, 0.1f, 0.05);
-        g_autoptr(SdFloats) non_zeros = p.solver->non_zeros = sd_grids_new(p.fourier, 1, NULL);
         sd_cbpdn_solve(p.solver, 20, 0);
         g_autofree float *maps = maps_of(p.solver);
         const int expected = brute_l0_infinity(&p, maps);
         g_assert_cmpint(expected, >, 3);
-        g_assert_cmpint(sd_l0_infinity(non_zeros, p.side, size), ==, expected);
+        g_assert_cmpint(sd_l0_infinity(p.solver), ==, expected);
     }
 }
 
@@ -215,6 +269,7 @@ int main(int argc, char **argv)
     g_test_add_func("/cbpdn/planted-code", test_planted_code);
     g_test_add_func("/cbpdn/weighted-optimum", test_weighted_optimum);
     g_test_add_func("/cbpdn/forgetting-one-filter", test_forgetting_one_filter);
+    g_test_add_func("/cbpdn/lists-and-spectra", test_lists_and_spectra);
     g_test_add_func("/cbpdn/l0-infinity", test_l0_infinity);
     g_test_add_func("/cbpdn/instruction-sets-agree", test_instruction_sets_agree);
     return g_test_run();

@@ -20,7 +20,7 @@ typedef struct {
     GRand *random;
     SdModel *planted, *start;
     float pixels[IMAGES * AREA];
-    SdLessons lessons;
+    SdTraining training;
 } Fixture;
 
 static void set_up(Fixture *f, G_GNUC_UNUSED gconstpointer data)
@@ -33,7 +33,7 @@ static void set_up(Fixture *f, G_GNUC_UNUSED gconstpointer data)
     }
     g_autoptr(SdModel) small = random_filters(f->random, PLANTED_SIZE / 2, PLANTED_COUNT + 2);
     f->start = sd_filters_resize(small, SIZE, small->count);
-    f->lessons = (SdLessons){f->pixels, SIDE, IMAGES, 0.1f, 150, NULL, FALSE};
+    f->training = (SdTraining){f->pixels, SIDE, IMAGES, 0.1f, 150, NULL, FALSE};
 }
 
 static void tear_down(Fixture *f, G_GNUC_UNUSED gconstpointer data)
@@ -87,7 +87,7 @@ static gsize bytes_of(const SdModel *model)
 
 static void test_planted_filters(Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
-    g_autoptr(SdModel) learned = sd_learn_dictionary(&f->lessons, f->start, &ONE_THREAD, NULL);
+    g_autoptr(SdModel) learned = sd_learn_dictionary(&f->training, f->start, &ONE_THREAD, NULL);
     assert_unit_norm(learned);
     assert_found(f->planted, learned);
 }
@@ -98,8 +98,8 @@ static void test_dead_filter(Fixture *f, G_GNUC_UNUSED gconstpointer data)
     g_autoptr(SdModel) start = sd_filters_resize(f->planted, SIZE, PLANTED_COUNT);
     for (int i = 0; i < SIZE * SIZE; i++)
         sd_filter_at(start, 2)[i] = 1.0f / SIZE;
-    f->lessons.lambda = 0.8f;
-    g_autoptr(SdModel) learned = sd_learn_dictionary(&f->lessons, start, &ONE_THREAD, NULL);
+    f->training.lambda = 0.8f;
+    g_autoptr(SdModel) learned = sd_learn_dictionary(&f->training, start, &ONE_THREAD, NULL);
     assert_found(f->planted, learned);
 }
 
@@ -108,18 +108,18 @@ static void test_duplicate_filter(Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
     g_autoptr(SdModel) start = sd_filters_resize(f->planted, SIZE, PLANTED_COUNT + 1);
     memcpy(sd_filter_at(start, 2), start->atoms, 2 * sizeof(float) * SIZE * SIZE);
-    f->lessons.lambda = 0.5f;
-    g_autoptr(SdModel) learned = sd_learn_dictionary(&f->lessons, start, &ONE_THREAD, NULL);
+    f->training.lambda = 0.5f;
+    g_autoptr(SdModel) learned = sd_learn_dictionary(&f->training, start, &ONE_THREAD, NULL);
     assert_found(f->planted, learned);
 }
 
 static void test_same_bits_at_any_thread_count(Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
-    f->lessons.iterations = 50;
-    g_autoptr(SdModel) first = sd_learn_dictionary(&f->lessons, f->start, &ONE_THREAD, NULL);
+    f->training.iterations = 50;
+    g_autoptr(SdModel) first = sd_learn_dictionary(&f->training, f->start, &ONE_THREAD, NULL);
     for (int threads = 1; threads <= 5; threads += 2) {
         g_autoptr(SdModel) again =
-            sd_learn_dictionary(&f->lessons, f->start, &(SdJob){.threads = threads}, NULL);
+            sd_learn_dictionary(&f->training, f->start, &(SdJob){.threads = threads}, NULL);
         g_assert_cmpmem(first->atoms, bytes_of(first), again->atoms, bytes_of(again));
         g_assert_cmpfloat(first->cost, ==, again->cost);
     }
@@ -134,9 +134,9 @@ static gboolean keep_three(SdModel *model, int iteration, gpointer seen)
 static void test_stopping_keeps_the_model(Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)sd_model_unref);
-    f->lessons.watch = keep_three;
+    f->training.watch = keep_three;
     g_autoptr(SdModel) stopped =
-        sd_learn_dictionary(&f->lessons, f->start, &(SdJob){.data = seen}, NULL);
+        sd_learn_dictionary(&f->training, f->start, &(SdJob){.data = seen}, NULL);
     g_assert_cmpuint(seen->len, ==, 3);
     g_assert_true(stopped == seen->pdata[2]);
     g_assert_cmpfloat(stopped->cost, <, ((SdModel *)seen->pdata[0])->cost);
@@ -154,7 +154,7 @@ static void test_cancelling(Fixture *f, G_GNUC_UNUSED gconstpointer data)
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GError) error = NULL;
     const SdJob job = {2, cancellable, cancel, cancellable};
-    g_assert_null(sd_learn_dictionary(&f->lessons, f->start, &job, &error));
+    g_assert_null(sd_learn_dictionary(&f->training, f->start, &job, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 

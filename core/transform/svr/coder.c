@@ -13,7 +13,7 @@
 
 struct SdCoder {
     const SdSvrProblem *problem;
-    const SdJob *job;
+    SdPool *pool;
     int stride, parts, sparsity;
     float *columns; /* Wᵀ */
     float *limits;
@@ -32,7 +32,7 @@ SdCoder *sd_coder_new(const SdSvrProblem *problem, const SdJob *job, GError **er
     memset(next, 0, floats * sizeof(float));
 
     SdCoder *coder = g_new(SdCoder, 1);
-    *coder = (SdCoder){problem, job, (int)stride, parts, .columns = next};
+    *coder = (SdCoder){problem, sd_pool_new_for_loops(job), (int)stride, parts, .columns = next};
     next += m * stride;
     coder->limits = next;
     next += stride;
@@ -45,8 +45,10 @@ SdCoder *sd_coder_new(const SdSvrProblem *problem, const SdJob *job, GError **er
 
 void sd_coder_free(SdCoder *coder)
 {
-    if (coder)
+    if (coder) {
+        sd_pool_free(coder->pool);
         sd_floats_free(coder->columns);
+    }
     g_free(coder);
 }
 
@@ -86,7 +88,7 @@ double sd_coder_run(SdCoder *coder, const float *transform, int sparsity, double
         cblas_scopy(m, row, 1, coder->columns + i, stride);
         coder->limits[i] = coder->problem->threshold * cblas_snrm2(m, row, 1);
     }
-    sd_parallel_for(coder->job, coder->parts, code_part, coder);
+    sd_parallel_for(coder->pool, coder->parts, code_part, coder);
 
     double dropped = 0, total = 0;
     memset(cross, 0, sizeof(double) * m * m);

@@ -7,7 +7,7 @@
 
 typedef struct SdCoder SdCoder;
 
-/* Both arguments must outlive the coder. */
+/* The problem must outlive the coder. */
 SdCoder *sd_coder_new(const SdSvrProblem *problem, const SdJob *job, GError **error);
 void sd_coder_free(SdCoder *coder);
 
