@@ -199,6 +199,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdPreset, sd_preset_free)
 gboolean sd_preset_set(SdPreset *preset, const char *key, const char *value, GError **error);
 /* Sets key=value pairs, separated by spaces and quoted as in a shell. "effort" is set first. */
 gboolean sd_preset_override(SdPreset *preset, const char *pairs, GError **error);
+/* Splits such text into its pairs. Fails as g_shell_parse_argv() does. */
+gboolean sd_overrides_split(const char *pairs, GStrv *words, GError **error);
+/* A file name that this system allows, for the preset or model of that name. */
+char *sd_file_name(const char *name, const char *suffix);
 /* Makes the preset bring this profile, in place of any box, which would overrule it. */
 void sd_preset_keep_noise(SdPreset *preset, SdNoise *noise);
 /* Whether a setting has any effect with this preset, on this many colour channels. */

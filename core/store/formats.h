@@ -24,6 +24,11 @@ void sd_blame(GError **error, const char *origin);
 /* Sets the error from errno, and returns FALSE. */
 gboolean sd_blame_errno(GError **error, const char *path);
 
+/* names.c */
+
+/* Undoes sd_file_name(), for a file that has the suffix. */
+char *sd_name_of_file(const char *file, const char *suffix);
+
 /* document.c */
 
 /* Reads a key file as people type it. Groups come out Capitalised, keys in lower-case-with-hyphens.

@@ -78,7 +78,7 @@ gboolean sd_preset_override(SdPreset *preset, const char *pairs, GError **error)
 {
     g_auto(GStrv) words = NULL;
     g_autoptr(GError) cause = NULL;
-    if (pairs && !g_shell_parse_argv(pairs, NULL, &words, &cause) &&
+    if (pairs && !sd_overrides_split(pairs, &words, &cause) &&
         !g_error_matches(cause, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
         return SD_FAIL(error, SD_ERROR_INVALID, "%s", cause->message);
 

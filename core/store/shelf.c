@@ -83,13 +83,49 @@ static char *folder_of(const Shelf *shelf)
     return g_build_filename(g_get_user_config_dir(), "sparse-denoise", shelf->folder, NULL);
 }
 
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return g_utf8_collate(*(const char *const *)a, *(const char *const *)b);
+}
+
+static GStrv list_names(const Shelf *shelf)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autofree char *folder = folder_of(shelf);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    const char *file = NULL;
+    while (files && (file = g_dir_read_name(files))) {
+        if (!g_str_has_suffix(file, shelf->suffix))
+            continue;
+        g_autofree char *name = sd_name_of_file(file, shelf->suffix);
+        if (check_name(shelf, name, NULL))
+            g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+/* A folder may be blind to case, and then has a file for “Sky” when it is “sky” that was saved. */
+static gboolean is_saved(const Shelf *shelf, const char *name)
+{
+    g_auto(GStrv) names = list_names(shelf);
+    return g_strv_contains((const char *const *)names, name);
+}
+
+static gboolean refuse_taken(const char *name, GError **error)
+{
+    return SD_FAIL(error, SD_ERROR_INVALID, _("The name “%s” is taken"), name);
+}
+
 /* The only way from a name to a path, so no name leaves the folder. */
 static char *path_of(const Shelf *shelf, const char *name, GError **error)
 {
     if (!check_name(shelf, name, error))
         return NULL;
     g_autofree char *folder = folder_of(shelf);
-    return g_strconcat(folder, G_DIR_SEPARATOR_S, name, shelf->suffix, NULL);
+    g_autofree char *file = sd_file_name(name, shelf->suffix);
+    return g_build_filename(folder, file, NULL);
 }
 
 static char *path_to_save(const Shelf *shelf, const char *name, GError **error)
@@ -98,13 +134,17 @@ static char *path_to_save(const Shelf *shelf, const char *name, GError **error)
     g_autofree char *folder = folder_of(shelf);
     if (!path || (g_mkdir_with_parents(folder, 0777) != 0 && !sd_blame_errno(error, folder)))
         return NULL;
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !is_saved(shelf, name)) {
+        refuse_taken(name, error);
+        return NULL;
+    }
     return g_steal_pointer(&path);
 }
 
 static char *path_of_saved(const Shelf *shelf, const char *name, GError **error)
 {
     g_autofree char *path = path_of(shelf, name, error);
-    if (path && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    if (path && !is_saved(shelf, name)) {
         if (shelf == &presets && g_strv_contains(sd_preset_shipped_names(), name))
             refuse_built_in(name, error);
         else
@@ -125,29 +165,6 @@ static char *path_to_load(const Shelf *shelf, const char *name_or_path, GError *
     return NULL;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return g_utf8_collate(*(const char *const *)a, *(const char *const *)b);
-}
-
-static GStrv list_names(const Shelf *shelf)
-{
-    GPtrArray *names = g_ptr_array_new();
-    g_autofree char *folder = folder_of(shelf);
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    const char *file = NULL;
-    while (files && (file = g_dir_read_name(files))) {
-        if (!g_str_has_suffix(file, shelf->suffix))
-            continue;
-        g_autofree char *name = g_strndup(file, strlen(file) - strlen(shelf->suffix));
-        if (check_name(shelf, name, NULL))
-            g_ptr_array_add(names, g_steal_pointer(&name));
-    }
-    g_ptr_array_sort(names, compare_names);
-    g_ptr_array_add(names, NULL);
-    return (GStrv)g_ptr_array_free(names, FALSE);
-}
-
 static gboolean rename_saved(const Shelf *shelf, const char *name, const char *new_name,
                              GError **error)
 {
@@ -155,8 +172,11 @@ static gboolean rename_saved(const Shelf *shelf, const char *name, const char *n
     g_autofree char *to = from ? path_of(shelf, new_name, error) : NULL;
     if (!to)
         return FALSE;
-    if (!g_str_equal(from, to) && g_file_test(to, G_FILE_TEST_EXISTS))
-        return SD_FAIL(error, SD_ERROR_INVALID, _("The name “%s” is taken"), new_name);
+    g_autofree char *folded = g_utf8_casefold(name, -1);
+    g_autofree char *new_folded = g_utf8_casefold(new_name, -1);
+    if (g_str_equal(folded, new_folded) ? !g_str_equal(name, new_name) && is_saved(shelf, new_name)
+                                        : g_file_test(to, G_FILE_TEST_EXISTS))
+        return refuse_taken(new_name, error);
     return g_rename(from, to) == 0 || sd_blame_errno(error, from);
 }
 

@@ -26,11 +26,20 @@ static gboolean refuse_for_errno(GError **error, const char *path)
 /* The same for every path and link to one file. NULL if there is no such file. */
 static char *identify(const char *path)
 {
+#ifdef G_OS_WIN32
+    /* Here stat() gives every file the same number. */
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInfo) info =
+        g_file_query_info(file, G_FILE_ATTRIBUTE_ID_FILE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+    errno = ENOENT;
+    return info ? g_file_info_get_attribute_as_string(info, G_FILE_ATTRIBUTE_ID_FILE) : NULL;
+#else
     GStatBuf status;
     if (g_stat(path, &status) != 0)
         return NULL;
     return g_strdup_printf("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT, (guint64)status.st_dev,
                            (guint64)status.st_ino);
+#endif
 }
 
 gboolean sd_batch_is_same(const char *first, const char *second)
@@ -100,15 +109,29 @@ gboolean sd_batch_file(const SdBatch *batch, const char *input, const char *outp
            convert(batch, input, output, 0, error);
 }
 
+static guint hash_without_case(gconstpointer path)
+{
+    g_autofree char *text = g_filename_display_name(path);
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return g_str_hash(folded);
+}
+
+/* In a folder that is blind to case, A.png is the a.png that was just written. */
+static gboolean is_same_result(gconstpointer first, gconstpointer second)
+{
+    return g_str_equal(first, second) || sd_batch_is_same(first, second);
+}
+
 /* A result's name belongs to the first input that has it. The second must not pass for done. */
-static gboolean claim_name(GHashTable *owners, const char *name, const char *input, GError **error)
+static gboolean claim_name(GHashTable *owners, const char *output, const char *input,
+                           GError **error)
 {
     g_autofree char *identity = identify(input);
     if (!identity)
         return refuse_for_errno(error, input);
-    const char *owner = g_hash_table_lookup(owners, name);
+    const char *owner = g_hash_table_lookup(owners, output);
     if (!owner)
-        return g_hash_table_insert(owners, g_strdup(name), g_steal_pointer(&identity));
+        return g_hash_table_insert(owners, g_strdup(output), g_steal_pointer(&identity));
     return g_str_equal(owner, identity) ||
            refuse(error, G_IO_ERROR_FAILED, input,
                   _("An earlier input has the same name, so this one has no result"));
@@ -139,7 +162,8 @@ gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const 
     if (!make_folder(folder, error))
         return FALSE;
     g_autoptr(GHashTable) identities = identify_all(inputs);
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) owners =
+        g_hash_table_new_full(hash_without_case, is_same_result, g_free, g_free);
 
     int count = 0;
     int failures = 0;
@@ -149,7 +173,7 @@ gboolean sd_batch_folder(const SdBatch *batch, const char *const *inputs, const 
         g_autofree char *output = g_build_filename(folder, name, NULL);
         g_autofree char *place = g_path_get_dirname(output);
         g_autoptr(GError) cause = NULL;
-        if (claim_name(owners, name, input, &cause) && make_folder(place, &cause) &&
+        if (claim_name(owners, output, input, &cause) && make_folder(place, &cause) &&
             check_output(output, identities, batch->force, &cause) &&
             convert(batch, input, output, count, &cause))
             continue;

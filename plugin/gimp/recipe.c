@@ -33,7 +33,7 @@ static const char *value_of(const char *pair, const char *key_and_sign)
 static gboolean override(Recipe *recipe, const char *overrides, GError **error)
 {
     g_auto(GStrv) pairs = NULL;
-    if (!g_shell_parse_argv(overrides, NULL, &pairs, NULL))
+    if (!sd_overrides_split(overrides, &pairs, NULL))
         return sd_preset_override(recipe->preset, overrides, error);
 
     g_autoptr(GString) rest = g_string_new("");

@@ -8,7 +8,7 @@ foreach name, suite : {
   program = executable(
     'test-pixels-' + name, 'test-' + name + '.c',
     link_with: pictures,
-    link_args: name == 'failures' ? ['-Wl,--wrap=g_try_malloc_n'] : [],
+    link_args: name == 'failures' ? '-Wl,--wrap=g_try_malloc_n,--wrap=__imp_g_try_malloc_n' : [],
     dependencies: core,
   )
   test('pixels-' + name, program, protocol: 'tap', suite: suite, timeout: 1200)

@@ -31,6 +31,9 @@ gpointer __wrap_g_try_malloc_n(gsize count, gsize size)
 {
     return strikes(FAIL_MEMORY) ? NULL : __real_g_try_malloc_n(count, size);
 }
+
+/* Windows calls into a DLL by way of a pointer. */
+gpointer (*__wrap___imp_g_try_malloc_n)(gsize count, gsize size) = __wrap_g_try_malloc_n;
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
 static gboolean callback_succeeds(FailureKind kind, GError **error)

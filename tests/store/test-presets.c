@@ -169,6 +169,19 @@ static void test_every_truncation(void)
     }
 }
 
+static void test_backslashes_in_overrides(void)
+{
+    g_auto(GStrv) words = NULL;
+    g_autofree char *quoted = g_shell_quote("it's");
+    g_autofree char *pairs = g_strconcat("C:\\new\\a.model a\\ b ", quoted, NULL);
+    g_assert_true(sd_overrides_split(pairs, &words, NULL));
+#ifdef G_OS_WIN32
+    g_assert_cmpstrv(words, ((const char *[]){"C:/new/a.model", "a b", "it's", NULL}));
+#else
+    g_assert_cmpstrv(words, ((const char *[]){"C:newa.model", "a b", "it's", NULL}));
+#endif
+}
+
 static void test_overrides(void)
 {
     GError *error = NULL;
@@ -281,6 +294,7 @@ int main(int argc, char **argv)
     g_test_add_func("/presets/version-1", test_version_1);
     g_test_add_func("/presets/every-truncation", test_every_truncation);
     g_test_add_func("/presets/overrides", test_overrides);
+    g_test_add_func("/presets/backslashes-in-overrides", test_backslashes_in_overrides);
     g_test_add_func("/presets/box", test_box);
     g_test_add_func("/presets/effort-is-apart", test_effort_is_apart_from_the_look);
     g_test_add_func("/presets/setting-overrules-effort", test_a_setting_overrules_the_effort);

@@ -100,14 +100,55 @@ static void test_own_names_come_first(void)
 
 static void test_odd_names_work(void)
 {
-    static const char *const names[] = {"ISO 6400", "it's \"<b>\" & 50%s", "夜空", "a..b", "-f"};
+    static const char *const names[] = {
+        "ISO 6400", "it's \"<b>\" & 50%s", "夜空", "a..b", "-f", "1:2 *?|", "CON", "nul.2", "Com1"};
     g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_assert_true(sd_preset_save(preset, names[i], NULL));
         g_autoptr(SdPreset) again = sd_preset_load(names[i], NULL);
         g_assert_cmpstr(again->name, ==, names[i]);
+        expect_names(sd_preset_saved_names(), names[i]);
         g_assert_true(sd_preset_delete(names[i], NULL));
     }
+}
+
+static char *shelf_path(const char *file)
+{
+    return g_build_filename(g_get_user_config_dir(), "sparse-denoise", "presets", file, NULL);
+}
+
+static void test_file_names(void)
+{
+#ifdef G_OS_WIN32
+    const char *const files[] = {"1\uF03A2\uF03F.preset", "\uF043ON.preset", "CONE.preset"};
+#else
+    const char *const files[] = {"1:2?.preset", "CON.preset", "CONE.preset"};
+#endif
+    const char *const names[] = {"1:2?", "CON", "CONE"};
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_assert_true(sd_preset_save(preset, names[i], NULL));
+        g_autofree char *path = shelf_path(files[i]);
+        g_assert_true(g_file_test(path, G_FILE_TEST_IS_REGULAR));
+    }
+}
+
+static void test_names_that_differ_in_case(void)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    g_assert_true(sd_preset_save(preset, "portrait", NULL));
+    g_assert_true(sd_preset_rename("portrait", "Portrait", NULL));
+    expect_names(sd_preset_saved_names(), "Portrait");
+    expect_loads("portrait", "portrait", TRUE);
+    g_assert_false(sd_preset_delete("PORTRAIT", NULL));
+
+    g_autofree char *respelt = shelf_path("PORTRAIT.preset");
+    const gboolean blind = g_file_test(respelt, G_FILE_TEST_EXISTS);
+    preset->settings.grain = 0.25;
+    g_assert_cmpint(sd_preset_save(preset, "PORTRAIT", NULL), ==, !blind);
+    g_assert_false(sd_preset_rename("PORTRAIT", "Portrait", NULL));
+    g_autoptr(SdPreset) kept = sd_preset_load("Portrait", NULL);
+    g_assert_cmpfloat(kept->settings.grain, !=, 0.25);
 }
 
 static void test_names_stay_in_the_folder(void)
@@ -166,7 +207,9 @@ static void test_writing_over_a_file(void)
     GStatBuf status;
     g_assert_cmpint(g_stat(path, &status), ==, 0);
     g_assert_cmpint(status.st_size, ==, 5);
+#ifdef G_OS_UNIX
     g_assert_cmpint(status.st_mode & 0777, ==, 0600);
+#endif
     g_autoptr(GDir) folder = g_dir_open(g_get_user_config_dir(), 0, NULL);
     g_assert_cmpstr(g_dir_read_name(folder), ==, "file");
     g_assert_null(g_dir_read_name(folder));
@@ -180,6 +223,8 @@ int main(int argc, char **argv)
     g_test_add_func("/shelf/other-spellings", test_other_spellings);
     g_test_add_func("/shelf/own-names-come-first", test_own_names_come_first);
     g_test_add_func("/shelf/odd-names-work", test_odd_names_work);
+    g_test_add_func("/shelf/file-names", test_file_names);
+    g_test_add_func("/shelf/names-that-differ-in-case", test_names_that_differ_in_case);
     g_test_add_func("/shelf/names-stay-in-the-folder", test_names_stay_in_the_folder);
     g_test_add_func("/shelf/models", test_models);
     g_test_add_func("/shelf/writing-over-a-file", test_writing_over_a_file);

@@ -182,7 +182,7 @@ static void import_preset(const PresetMenu *menu)
 
 static void export_preset(const PresetMenu *menu)
 {
-    g_autofree char *suggestion = g_strconcat(menu->chooser->recipe->base->name, ".preset", NULL);
+    g_autofree char *suggestion = sd_file_name(menu->chooser->recipe->base->name, ".preset");
     GtkWidget *column = column_new();
     const Extras extras = add_extras(column, menu);
     /* They are read after the file chooser that holds them has gone. */
