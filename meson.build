@@ -23,6 +23,8 @@ add_project_arguments(
 
 subdir('presets')
 subdir('core')
+subdir('io')
+subdir('command')
 subdir('plugin')
 subdir('po')
 subdir('data')

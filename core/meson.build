@@ -11,8 +11,8 @@ core_include = include_directories('.')
 # Each folder adds its files. Those in kernel_sources are compiled once for each instruction set.
 core_sources = []
 kernel_sources = []
-foreach folder : ['base', 'store', 'noise', 'network', 'meter', 'defects',
-                  'transform', 'dictionary', 'repeats', 'pipeline']
+foreach folder : ['base', 'tiles', 'noise', 'network', 'meter', 'defects', 'transform',
+                  'patches', 'dictionary', 'repeats', 'store', 'pipeline']
   subdir(folder)
 endforeach
 

@@ -128,8 +128,9 @@ typedef struct SdModel {
     int count;    /* atoms; size² for a transform */
     float *atoms; /* count × size × size: unit-norm filters, or the rows of W with ‖W‖_F = 1 */
     /* What learning ended on; 0 where it is not known. */
-    double cost;    /* a dictionary's objective; a transform's ‖WY − X‖²/‖WY‖² */
-    double measure; /* a dictionary's local ℓ0,∞ norm; a transform's condition number κ */
+    double cost;        /* a dictionary's objective; a transform's ‖WY − X‖²/‖WY‖² */
+    double l0_infinity; /* a dictionary's local ℓ0,∞ norm */
+    double condition;   /* a transform's condition number κ */
     /* A dictionary may bring the transform for its pilot, and squares of 8-bit luma, in no order,
      * that recurred in the pictures that it was learned from. */
     struct SdModel *pilot;

@@ -33,10 +33,6 @@ if operation_dir == '' and gegl.found()
   endif
 endif
 
-subdir('batch')
-subdir('samples')
-subdir('files')
-subdir('command')
 if gegl.found()
   subdir('bridge')
   subdir('gegl')

@@ -116,7 +116,7 @@ def build_dir() -> Path:
 
 @pytest.fixture(scope="session")
 def command(build_dir: Path) -> Path:
-    return build_dir / "plugin/command" / NAME
+    return build_dir / "command" / NAME
 
 
 @pytest.fixture(scope="session")

@@ -106,10 +106,11 @@ void train_denoise(const float *pixels, int width, int height, int channels, int
     preset->settings.learn_iterations = 0;
     preset->settings.hot_pixels = FALSE;
     g_autoptr(SdAnalysis) analysis = sd_analyse(&image, preset, &job, NULL);
-    *tilt = analysis->noise->tilt;
+    *tilt = analysis->survey.noise->tilt;
     for (int i = 0; i < count; i++) {
         Canvas result = {results + (gsize)i * width * height * channels, width, channels};
-        analysis->noise->firmness[0] = analysis->noise->firmness[1] = factors[i];
+        analysis->survey.noise->threshold_factor[0] = analysis->survey.noise->threshold_factor[1] =
+            factors[i];
         sd_apply(&image, analysis, &preset->settings, &(SdRect){0, 0, width, height}, write_canvas,
                  &result, &job, NULL);
     }

@@ -75,7 +75,7 @@ static gboolean learn(const Problem *problem, GError **error)
     const clock_t start = clock();
     g_autoptr(SdModel) model =
         sd_learn_dictionary(&problem->training, problem->model, &(SdJob){.threads = 1}, error);
-    return model && report(start, model->cost, model->measure, model->atoms, tap_count(model));
+    return model && report(start, model->cost, model->l0_infinity, model->atoms, tap_count(model));
 }
 
 static gboolean smooth(const Problem *problem)

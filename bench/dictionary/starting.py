@@ -1,6 +1,6 @@
 """Learns presets/dictionary-24.model and dictionary-30.model again, with `sparse-denoise learn`:
 
-    /usr/bin/python3 -m bench.dictionary.starting build/plugin/command/sparse-denoise
+    /usr/bin/python3 -m bench.dictionary.starting build/command/sparse-denoise
 
 The photos are CC0 or in the public domain, from Debian's python3-skimage and libjxl-testdata.
 Learning starts from seeded noise, so the result does not depend on the dictionaries it replaces."""

@@ -1,8 +1,8 @@
 /* Times the hottest kernels on one core, each beside the library call that bounds it, and prints a
  * Markdown table. */
 #include "dictionary/cbpdn.h"
-#include "transform/kernels.h"
-#include "transform/transform.h"
+#include "patches/kernels.h"
+#include "patches/patches.h"
 
 #include <cblas.h>
 #include <fftw3.h>
@@ -72,9 +72,10 @@ static void time_transform(void)
               "`sgemm`", limit, "GFLOP/s");
     for (settings.large_groups = 0; settings.large_groups <= 1; settings.large_groups++) {
         const double size = settings.large_groups ? SD_MAX_GROUP : SD_MAX_GROUP >> 1;
-        const double span = 2 * settings.search_radius, across = (double)TILE / settings.group_step;
+        const double span = 2 * settings.search_radius,
+                     across = TILE / (G_SQRT2 * round(settings.group_step / G_SQRT2));
         const double operations =
-            3 * AREA * span * span + size * (3 * dct + size * (4 * AREA + 6 * size));
+            1.5 * AREA * span * span + size * (3 * dct + size * (3.5 * AREA + 3.5 * size));
         g_autofree char *name = g_strdup_printf("Matching and refining groups of %g", size);
         print_row(name,
                   1e-9 * operations * across * across /

@@ -1,4 +1,4 @@
-/* One step of denoising, as the tile scheduler sees it: a function from rectangles of its inputs to
+/* One step of the work, as the tile scheduler sees it: a function from rectangles of its inputs to
  * a rectangle of its own planes. */
 #pragma once
 
@@ -15,7 +15,8 @@ typedef struct {
 } SdStageInput;
 
 /* Fills all of `out`. Each of `in` covers the tile and its margin, mirrored past the image's edges.
- * Runs on any worker, several at once. */
+ * These are the tile's own copies, and the function may overwrite them. It runs on any worker,
+ * several at once. */
 typedef gboolean (*SdStageFunc)(const void *data, SdPlanes *const *in, SdPlanes *out,
                                 GError **error);
 

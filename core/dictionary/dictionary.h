@@ -12,18 +12,18 @@ typedef struct {
 /* `to_keep` is TRUE for a model that a user will save, FALSE for one denoising run. */
 SdWindowPlan sd_dictionary_plan(const SdSettings *settings, gboolean to_keep);
 
-/* Learns from the first plane of SdPlanes. Starts from `start`, or if that is NULL from the
- * windows' motifs and the nearest of the shipped dictionaries. `watch` may be NULL. */
-SdModel *sd_dictionary_fit(const GPtrArray *windows, const SdModel *start,
+/* The same filters at another size and count. They are cropped or padded about their centres of
+ * energy; a larger count is filled with turned and mirrored copies. */
+SdModel *sd_filters_resize(const SdModel *model, int size, int count);
+
+/* Learns from the first plane of SdPlanes. With `plant_motifs`, the windows' motifs first replace
+ * some of the filters of `start`. `watch` may be NULL. */
+SdModel *sd_dictionary_fit(const GPtrArray *windows, SdModel *start, gboolean plant_motifs,
                            const SdSettings *settings, SdWatchFunc watch, const SdJob *job,
                            GError **error);
 
 /* Gives a model that is not shared yet the squares that recur in the windows. */
 gboolean sd_dictionary_keep_motifs(SdModel *model, const GPtrArray *windows, GError **error);
-
-/* The filter count at which ℓ0,∞ levels off on these windows, or 0 on error. */
-int sd_dictionary_suggest_count(const GPtrArray *windows, const SdSettings *settings,
-                                const SdJob *job, GError **error);
 
 /* Fills in a stage that denoises by CBPDN, guided by `pilot`. The dictionary's filters have unit
  * norm; from a transform they may be as small as 4×4 and as many as 256. */

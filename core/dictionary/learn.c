@@ -118,10 +118,10 @@ static void assess(Learner *learner)
 {
     sd_parallel_for(learner->pool, learner->training->count, assess_image, learner);
     SdModel *model = learner->model;
-    model->cost = model->measure = 0;
+    model->cost = model->l0_infinity = 0;
     for (int r = 0; r < learner->training->count; r++) {
         model->cost += learner->shares[r].objective;
-        model->measure = MAX(model->measure, learner->shares[r].l0_infinity);
+        model->l0_infinity = MAX(model->l0_infinity, learner->shares[r].l0_infinity);
     }
 }
 

@@ -2,7 +2,7 @@
  * numbers, so any change here calls for train/run. */
 #include "meter/features.h"
 #include "noise/opponent.h"
-#include "transform/block.h"
+#include "patches/block.h"
 
 enum {
     SIDE = 8,

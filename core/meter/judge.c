@@ -132,7 +132,7 @@ static void write_verdict(SdMaps whole, SdMaps policy, SdMeterVerdict *verdict)
         for (int band = 0; band < 3; band++)
             bands[band] =
                 expf(MOST_PICTURE_POLICY * tanhf(*sd_maps_row(policy, 3 * chroma + band)));
-        verdict->firmness[chroma] = (SdEmphasis){bands[0], bands[1], bands[2]};
+        verdict->threshold_factor[chroma] = (SdEmphasis){bands[0], bands[1], bands[2]};
     }
 }
 
@@ -264,7 +264,7 @@ static void write_readings(const SdPlanes *descriptions, SdMaps variances, SdMap
             }
             for (int i = 0; i < 2; i++) {
                 const float doubled = expf(2 * CLAMP(sd_maps_row(policy, i)[place], -9, 9));
-                *sd_planes_at(out, SD_READING_FIRMNESS + i, x, y) =
+                *sd_planes_at(out, SD_READING_THRESHOLD_FACTOR + i, x, y) =
                     expf(MOST_LOCAL_POLICY * (doubled - 1) / (doubled + 1));
             }
             *sd_planes_at(out, SD_READING_BRIGHTNESS, x, y) = brightness[place];

@@ -66,7 +66,7 @@ typedef struct {
     float shapes[SD_METER_LEVELS][SD_MAX_PLANES][SD_SPECTRUM_BINS]; /* logarithms of spectra */
     float tilt;
     float clipped_sigma[2], lift[2];
-    SdEmphasis firmness[2];
+    SdEmphasis threshold_factor[2];
 } SdMeterVerdict;
 
 const SdLayer *sd_meter_layers(void);

@@ -22,9 +22,9 @@
 enum {
     /* The mean variance of a block's DCT coefficients: luma's, then chroma's, for each scale. */
     SD_READING_VARIANCE = 0,
-    /* How much firmer than the picture's the thresholds should be here, in luma and in chroma. */
-    SD_READING_FIRMNESS = 2 * SD_METER_LEVELS,
-    SD_READING_BRIGHTNESS = SD_READING_FIRMNESS + 2,
+    /* What the picture's thresholds are multiplied by here, in luma and in chroma. */
+    SD_READING_THRESHOLD_FACTOR = 2 * SD_METER_LEVELS,
+    SD_READING_BRIGHTNESS = SD_READING_THRESHOLD_FACTOR + 2,
     SD_READING_PLANES,
 };
 
@@ -34,7 +34,7 @@ typedef struct {
     SdNoise *noise;
     /* The readings' variances where the gain of `noise` is 1. */
     float variances[2 * SD_METER_LEVELS];
-    /* Factors on the firmness of `noise` at low, middle and high frequencies. */
+    /* Further factors on the thresholds at low, middle and high frequencies. */
     SdEmphasis emphasis[2];
     /* 1 where the profile describes all of the frame, falling to 0 where the noise is uneven. */
     float evenness;

@@ -242,10 +242,10 @@ SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *
     noise->lift[0] = MAX(verdict.lift[0] - LIFT_ERROR, 0);
     noise->lift[1] = verdict.lift[1];
     for (int chroma = 0; chroma < 2; chroma++) {
-        const SdEmphasis firmness = verdict.firmness[chroma];
-        noise->firmness[chroma] = firmness.middle;
+        const SdEmphasis factor = verdict.threshold_factor[chroma];
+        noise->threshold_factor[chroma] = factor.middle;
         measurement->emphasis[chroma] =
-            (SdEmphasis){firmness.low / firmness.middle, 1, firmness.high / firmness.middle};
+            (SdEmphasis){factor.low / factor.middle, 1, factor.high / factor.middle};
     }
     Step steps[SD_GAIN_STEPS] = {0};
     sort_by_brightness(readings, noise, steps);

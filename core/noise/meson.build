@@ -1,2 +1,2 @@
-core_sources += files('keyfile.c', 'policy.c', 'profile.c', 'range.c', 'report.c', 'spectrum.c')
+core_sources += files('policy.c', 'profile.c', 'range.c', 'report.c', 'spectrum.c')
 kernel_sources += files('encode.c')

@@ -49,7 +49,7 @@ struct SdNoise {
     float brightness[2], gain[SD_GAIN_STEPS];
     /* What the standard deviations of luma and chroma are multiplied by at strength 1. Correlated
      * noise needs more, since overlapping patches cannot average it away. */
-    float firmness[2];
+    float threshold_factor[2];
     /* The standard deviation in a channel that explains the shift of tone near the floor, and near
      * the ceiling. */
     float clipped_sigma[2];
@@ -103,7 +103,3 @@ static inline float sd_gain_at(const SdPlanes *gain, int shift, int plane, int x
 {
     return *sd_planes_at(gain, MIN(plane, gain->count - 1), x >> shift, y >> shift);
 }
-
-/* A profile as a group of a key file. Reading refuses unknown keys and bad values. */
-void sd_noise_write(const SdNoise *noise, GKeyFile *file, const char *group);
-SdNoise *sd_noise_read(GKeyFile *file, const char *group, GError **error);

@@ -35,11 +35,14 @@ SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
     return policy;
 }
 
+float sd_policy_least_amount(const SdPolicy *policy)
+{
+    return MIN(policy->amounts[0], MIN(policy->amounts[1], policy->amounts[2]));
+}
+
 gboolean sd_policy_keeps_a_share(const SdPolicy *policy)
 {
-    const float *amounts = policy->amounts;
-    return MIN(policy->share[0], policy->share[1]) < 1 ||
-           MIN(amounts[0], MIN(amounts[1], amounts[2])) < 1;
+    return MIN(policy->share[0], policy->share[1]) < 1 || sd_policy_least_amount(policy) < 1;
 }
 
 gboolean sd_policy_starts_afresh(const SdPolicy *policy, int level)
@@ -62,7 +65,7 @@ SdSpectrum sd_policy_spectrum(const SdPolicy *policy, int level, int plane, gboo
     for (int bin = 0; bin < SD_SPECTRUM_BINS; bin++) {
         const int u = bin % SD_SPECTRUM_SIDE, v = bin / SD_SPECTRUM_SIDE;
         const float bins = hypotf((float)u, (float)v);
-        const float factor = policy->strength[chroma] * policy->noise->firmness[chroma] *
+        const float factor = policy->strength[chroma] * policy->noise->threshold_factor[chroma] *
                              emphasis_at(policy->emphasis[chroma], bins / (float)(1 << level));
         const float left = (chroma ? LEFT_CHROMA : LEFT_LUMA) *
                            (LEFT_FLOOR + expf(-bins * bins / (LEFT_WIDTH * LEFT_WIDTH)));

@@ -9,15 +9,16 @@ typedef struct {
     SdEmphasis emphasis[2];
     float strength[2]; /* of the passes */
     float share[2];    /* of their change that is kept */
-    /* The amounts for shadows, midtones and highlights, and the tone that a luma of 1 is seen as.
-     */
-    float amounts[3], white;
+    float amounts[3];  /* for shadows, midtones and highlights */
+    float white;       /* the tone that a luma of 1 is seen as */
 } SdPolicy;
 
 /* `emphasis` is the meter's, or NULL where the noise was stated. */
 SdPolicy sd_policy_new(const SdNoise *noise, const SdEmphasis emphasis[2],
                        const SdSettings *settings);
 
+/* The least of the three amounts. */
+float sd_policy_least_amount(const SdPolicy *policy);
 /* Whether a strength or an amount is under 1. */
 gboolean sd_policy_keeps_a_share(const SdPolicy *policy);
 

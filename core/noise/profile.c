@@ -9,7 +9,8 @@ SdNoise *sd_noise_new(const SdEncoding *encoding)
 {
     SdNoise *noise = g_atomic_rc_box_new0(SdNoise);
     noise->encoding = *encoding;
-    noise->brightness[1] = noise->firmness[0] = noise->firmness[1] = noise->lift[1] = 1;
+    noise->brightness[1] = noise->threshold_factor[0] = noise->threshold_factor[1] =
+        noise->lift[1] = 1;
     for (int i = 0; i < SD_GAIN_STEPS; i++)
         noise->gain[i] = 1;
     return noise;

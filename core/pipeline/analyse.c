@@ -4,99 +4,28 @@
 #include "pipeline/analysis.h"
 #include "transform/transform.h"
 
-#include <glib/gi18n-lib.h>
+enum {
+    /* The store of repeats holds this many windows of this side, or as many pixels in one. */
+    EXAMPLE_WINDOWS = 8,
+    EXAMPLE_SIDE = 256,
+};
 
-SdSettings sd_pilot_settings(void)
+gboolean sd_sample_pilot(const SdImage *image, const SdSurvey *survey, int side, int count,
+                         GPtrArray *windows, const SdJob *job, GError **error)
 {
-    SdSettings settings = sd_settings_default();
-    settings.learn_iterations = 20;
-    return settings;
-}
-
-gboolean sd_image_check(const SdImage *image, GError **error)
-{
-    if (image->width > SD_MAX_SIDE || image->height > SD_MAX_SIDE) {
-        g_set_error(error, SD_ERROR, SD_ERROR_LIMIT,
-                    _("The image is %d × %d pixels; the limit is %d each way"), image->width,
-                    image->height, SD_MAX_SIDE);
-        return FALSE;
-    }
-    if (image->width < 1 || image->height < 1 || (image->channels != 1 && image->channels != 3)) {
-        g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
-                            _("The image must be grey or RGB, and not empty"));
-        return FALSE;
-    }
-    return TRUE;
-}
-
-static GPtrArray *read_sample(const SdImage *image, const SdJob *job, GError **error)
-{
-    return sd_job_step(job, _("Measuring the noise"), 0, error) ? sd_sample_read(image, job, error)
-                                                                : NULL;
-}
-
-static gboolean check_profile(const SdImage *image, const SdNoise *noise, GError **error)
-{
-    if (noise->encoding.channels == image->channels && !noise->encoding.linear == !image->linear)
-        return TRUE;
-    g_set_error_literal(
-        error, SD_ERROR, SD_ERROR_INVALID,
-        noise->encoding.channels != image->channels
-            ? _("The preset's noise profile and the image are not both grey or both in colour")
-            : _("The preset's noise profile and the image are not both linear or both perceptual"));
-    return FALSE;
-}
-
-/* A stated sigma overrules a box, and a box the preset's profile. Leaves the windows perceptual. */
-static gboolean find_noise(SdAnalysis *analysis, const SdImage *image, const GPtrArray *windows,
-                           const SdJob *job, GError **error)
-{
-    const double sigma = analysis->preset->settings.sigma;
-    const SdRect box = analysis->preset->settings.noise_from;
-    const SdNoise *brought = sigma == 0 && !box.width ? analysis->preset->noise : NULL;
-    SdFrame *frame = &analysis->frame;
-    if ((brought && !check_profile(image, brought, error)) ||
-        !sd_frame_find(frame, image, windows, sigma == 0, job, error))
-        return FALSE;
-    analysis->noise = sigma > 0   ? sd_noise_stated(&frame->encoding, windows, sigma)
-                      : box.width ? sd_frame_measure_box(frame, image, box, job, error)
-                      : brought   ? sd_noise_for_frame(brought, &frame->encoding)
-                                  : sd_noise_ref(frame->measurement->noise);
-    return analysis->noise != NULL;
-}
-
-SdNoise *sd_measure(const SdImage *image, const SdJob *job, GError **error)
-{
-    g_autoptr(GPtrArray) windows =
-        sd_image_check(image, error) ? read_sample(image, job, error) : NULL;
-    g_auto(SdFrame) frame = {0};
-    return windows && sd_frame_find(&frame, image, windows, TRUE, job, error)
-               ? sd_noise_ref(frame.measurement->noise)
-               : NULL;
-}
-
-static gboolean find_transform(SdAnalysis *analysis, const GPtrArray *windows, const SdJob *job,
-                               GError **error)
-{
-    SdModel *brought = analysis->preset->model;
-    SdSettings settings = analysis->preset->settings;
-    if (brought) {
-        SdModel *transform = brought->kind == SD_MODEL_TRANSFORM ? brought : brought->pilot;
-        analysis->transform = transform ? sd_model_ref(transform) : NULL;
-        return !transform || sd_transform_check(transform, error);
-    }
-    if (settings.model == SD_MODEL_DICTIONARY)
-        settings = sd_pilot_settings();
-    if (settings.learn_iterations == 0 && settings.patch_size == SD_SPECTRUM_SIDE)
-        return TRUE;
-    for (guint i = 0; i < windows->len; i++)
-        sd_encoding_kernels()->to_opponent(&analysis->frame.encoding, analysis->noise->tilt,
-                                           windows->pdata[i]);
+    g_autoptr(GArray) rects =
+        sd_sample_detailed(image, &survey->frame.encoding, side, count, error);
+    g_autoptr(SdChain) chain = sd_pilot_chain(image, survey);
     const SdJob quiet = sd_job_quiet(job);
-    analysis->transform = sd_transform_fit(
-        windows, &analysis->noise->spectra[0][0], NULL, &settings, NULL,
-        analysis->preset->settings.model == SD_MODEL_TRANSFORM ? job : &quiet, error);
-    return analysis->transform != NULL;
+    for (guint i = 0; rects && i < rects->len; i++) {
+        SdPlanes *window = sd_planes_new(g_array_index(rects, SdRect, i), SD_EXAMPLE_PLANES, error);
+        if (!window)
+            return FALSE;
+        g_ptr_array_add(windows, window);
+        if (!sd_chain_fill(chain, window, &quiet, error))
+            return FALSE;
+    }
+    return rects != NULL;
 }
 
 static gboolean find_dictionary(SdAnalysis *analysis, const SdImage *image, const SdJob *job,
@@ -109,11 +38,10 @@ static gboolean find_dictionary(SdAnalysis *analysis, const SdImage *image, cons
     }
     const SdWindowPlan plan = sd_dictionary_plan(&preset->settings, FALSE);
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
-    if (sd_sample_pilot(image, analysis, plan.side, plan.count, windows, job, error))
-        analysis->dictionary =
-            sd_dictionary_fit(windows, NULL, &preset->settings, NULL, job, error);
+    if (sd_sample_pilot(image, &analysis->survey, plan.side, plan.count, windows, job, error))
+        analysis->dictionary = sd_learn_filters(windows, preset, NULL, job, error);
     if (analysis->dictionary)
-        analysis->dictionary->pilot = sd_model_ref(analysis->transform);
+        analysis->dictionary->pilot = sd_model_ref(analysis->survey.transform);
     return analysis->dictionary != NULL;
 }
 
@@ -121,27 +49,26 @@ static gboolean find_repeats(SdAnalysis *analysis, const SdImage *image, const S
                              GError **error)
 {
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sd_planes_free);
-    if (sd_sample_examples(image, analysis, windows, job, error))
-        analysis->repeats = sd_repeats_new(g_steal_pointer(&windows), analysis->dictionary,
-                                           sd_noise_variance(analysis->noise, 0, 0), job, error);
+    /* A small image is taken whole. */
+    const int longest = MAX(image->width, image->height);
+    const gboolean whole =
+        longest <= G_MAXUINT16 && (gint64)image->width * image->height <=
+                                      (gint64)EXAMPLE_WINDOWS * EXAMPLE_SIDE * EXAMPLE_SIDE;
+    if (sd_sample_pilot(image, &analysis->survey, whole ? longest : EXAMPLE_SIDE, EXAMPLE_WINDOWS,
+                        windows, job, error))
+        analysis->repeats =
+            sd_repeats_new(g_steal_pointer(&windows), analysis->dictionary,
+                           sd_noise_variance(analysis->survey.noise, 0, 0), job, error);
     return analysis->repeats != NULL;
 }
 
 SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob *job,
                        GError **error)
 {
-    if (!sd_image_check(image, error) || !sd_settings_check(&preset->settings, error))
-        return NULL;
-    g_autoptr(GPtrArray) windows = read_sample(image, job, error);
-    if (!windows)
-        return NULL;
-
     g_autoptr(SdAnalysis) analysis = g_atomic_rc_box_new0(SdAnalysis);
     analysis->preset = sd_preset_copy(preset);
-    if (!find_noise(analysis, image, windows, job, error) ||
-        !find_transform(analysis, windows, job, error))
+    if (!sd_survey_take(&analysis->survey, image, preset, job, error))
         return NULL;
-    g_clear_pointer(&windows, g_ptr_array_unref);
     if (preset->settings.model == SD_MODEL_DICTIONARY &&
         !find_dictionary(analysis, image, job, error))
         return NULL;
@@ -149,7 +76,7 @@ SdAnalysis *sd_analyse(const SdImage *image, const SdPreset *preset, const SdJob
         !find_repeats(analysis, image, job, error))
         return NULL;
 
-    SdModel *model = analysis->dictionary ? analysis->dictionary : analysis->transform;
+    SdModel *model = analysis->dictionary ? analysis->dictionary : analysis->survey.transform;
     analysis->model = model ? sd_model_ref(model) : sd_transform_dct(SD_SPECTRUM_SIDE);
     return g_steal_pointer(&analysis);
 }
@@ -162,9 +89,7 @@ SdAnalysis *sd_analysis_ref(SdAnalysis *analysis)
 static void clear_analysis(gpointer data)
 {
     SdAnalysis *analysis = data;
-    sd_frame_clear(&analysis->frame);
-    g_clear_pointer(&analysis->noise, sd_noise_unref);
-    g_clear_pointer(&analysis->transform, sd_model_unref);
+    sd_survey_clear(&analysis->survey);
     g_clear_pointer(&analysis->dictionary, sd_model_unref);
     g_clear_pointer(&analysis->model, sd_model_unref);
     g_clear_pointer(&analysis->repeats, sd_repeats_free);
@@ -199,7 +124,7 @@ gboolean sd_analysis_serves(const SdAnalysis *analysis, const SdPreset *preset)
 
 SdNoise *sd_analysis_noise(const SdAnalysis *analysis)
 {
-    return analysis->noise;
+    return analysis->survey.noise;
 }
 
 SdModel *sd_analysis_model(const SdAnalysis *analysis)

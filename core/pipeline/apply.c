@@ -9,7 +9,7 @@ static gboolean check_rect(const SdImage *image, const SdAnalysis *analysis, con
 {
     if (!sd_image_check(image, error))
         return FALSE;
-    g_return_val_if_fail(analysis->frame.encoding.channels == image->channels, FALSE);
+    g_return_val_if_fail(analysis->survey.frame.encoding.channels == image->channels, FALSE);
     if (rect->x < 0 || rect->y < 0 || rect->width < 0 || rect->height < 0 ||
         rect->width > image->width - rect->x || rect->height > image->height - rect->y) {
         g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
@@ -25,7 +25,7 @@ gboolean sd_apply(const SdImage *image, const SdAnalysis *analysis, const SdSett
 {
     if (!check_rect(image, analysis, rect, error) || !sd_settings_check(settings, error))
         return FALSE;
-    g_autoptr(SdChain) chain = sd_recipe_chain(image, analysis, settings, FALSE, error);
+    g_autoptr(SdChain) chain = sd_denoising_chain(image, analysis, settings, error);
     return chain && sd_chain_run(chain, *rect, write, write_data, job, error);
 }
 
@@ -34,6 +34,6 @@ gboolean sd_map_noise(const SdImage *image, const SdAnalysis *analysis, const Sd
 {
     if (!check_rect(image, analysis, rect, error))
         return FALSE;
-    g_autoptr(SdChain) chain = sd_noise_map_chain(image, analysis);
+    g_autoptr(SdChain) chain = sd_noise_map_chain(image, &analysis->survey);
     return sd_chain_run(chain, *rect, write, write_data, job, error);
 }

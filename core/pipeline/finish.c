@@ -181,8 +181,7 @@ static void dither(float step, const SdEncoding *encoding, const SdPlanes *resul
  * source first takes on the repairs, unless next to no change is wanted. */
 static void take_repairs(const SdFinish *finish, SdPlanes *repaired, SdPlanes *source)
 {
-    const float *amounts = finish->policy.amounts;
-    const float least = MIN(MIN(finish->policy.share[0], amounts[0]), MIN(amounts[1], amounts[2]));
+    const float least = MIN(finish->policy.share[0], sd_policy_least_amount(&finish->policy));
     const float share = MIN(least / SHARE_FOR_REPAIRS, 1);
     sd_encoding_kernels()->from_opponent(finish->encoding, finish->policy.noise->tilt, repaired);
     for (int at = 0; at < repaired->count * repaired->rect.height * repaired->stride; at += LANES) {
@@ -232,8 +231,7 @@ static gboolean run(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     for (int c = 0; c < encoding->channels; c++)
         if (encoding->empty_channels >> c & 1)
             sd_planes_copy(out, c, source, c);
-    const float *amounts = finish->policy.amounts;
-    if (MIN(amounts[0], MIN(amounts[1], amounts[2])) < 1)
+    if (sd_policy_least_amount(&finish->policy) < 1)
         ease_tones(&finish->policy, encoding->channels, source, out);
     encoder->from_perceptual(encoding, out);
     if (finish->step > 0)

@@ -75,11 +75,12 @@ static gboolean by_reading(const void *data, SdPlanes *const *in, SdPlanes *out,
             const float agreement = MIN(kept, own) / MAX(kept, own);
             for (int chroma = 0; chroma < out->count; chroma++) {
                 const int reading = 2 * gauge->level + chroma;
-                const float firmness = *sd_planes_at(in[0], SD_READING_FIRMNESS + chroma, x, y);
+                const float factor =
+                    *sd_planes_at(in[0], SD_READING_THRESHOLD_FACTOR + chroma, x, y);
                 const float measured = *sd_planes_at(in[0], SD_READING_VARIANCE + reading, x, y) /
                                        (own_gain * gauge->measurement->variances[reading]);
-                const float departure = firmness * firmness *
-                                        believed_departure(measured, gauge->measurement->evenness);
+                const float departure =
+                    factor * factor * believed_departure(measured, gauge->measurement->evenness);
                 *sd_planes_at(out, chroma, x, y) = gain * tone_gain(&gauge->policy, brightness) *
                                                        (agreement * departure + (1 - agreement)) +
                                                    LEAST_GAIN;

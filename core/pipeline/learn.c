@@ -8,7 +8,8 @@
 
 static const SdWindowPlan TRANSFORM_PLAN = {128, 32};
 
-/* The plan's windows are shared out evenly. Past one an image, evenly spaced images are taken. */
+/* The plan's windows are shared out evenly among the images. If there are more images than windows,
+ * evenly spaced images give one each. */
 static GPtrArray *sample_all(const SdImage *images, int count, const SdPreset *preset,
                              SdWindowPlan plan, const SdJob *job, GError **error)
 {
@@ -33,9 +34,9 @@ static GPtrArray *sample_all(const SdImage *images, int count, const SdPreset *p
             continue;
         if (!sd_job_step(job, _("Measuring the noise"), 0, error))
             return NULL;
-        g_autoptr(SdAnalysis) analysis = sd_analyse(&images[i], pilot, &quiet, error);
-        if (!analysis ||
-            !sd_sample_pilot(&images[i], analysis, plan.side, share, windows, job, error))
+        g_auto(SdSurvey) survey = {0};
+        if (!sd_survey_take(&survey, &images[i], pilot, &quiet, error) ||
+            !sd_sample_pilot(&images[i], &survey, plan.side, share, windows, job, error))
             return NULL;
     }
     return g_steal_pointer(&windows);
@@ -45,15 +46,14 @@ static GPtrArray *sample_all(const SdImage *images, int count, const SdPreset *p
 static SdModel *learn_dictionary(const GPtrArray *windows, const SdPreset *preset,
                                  SdWatchFunc watch, const SdJob *job, GError **error)
 {
-    g_autoptr(SdModel) filters =
-        sd_dictionary_fit(windows, preset->model, &preset->settings, watch, job, error);
+    g_autoptr(SdModel) filters = sd_learn_filters(windows, preset, watch, job, error);
     if (!filters)
         return NULL;
-    /* A watcher may hold the learner's own. */
+    /* The filters are copied, since a watcher may still hold the learner's model. */
     g_autoptr(SdModel) model = sd_model_new(filters->kind, filters->size, filters->count);
     memcpy(model->atoms, filters->atoms, sizeof(float) * model->count * model->size * model->size);
     model->cost = filters->cost;
-    model->measure = filters->measure;
+    model->l0_infinity = filters->l0_infinity;
     const SdSettings settings = sd_pilot_settings();
     const SdJob quiet = sd_job_quiet(job);
     model->pilot = sd_transform_fit(windows, NULL, NULL, &settings, NULL, &quiet, error);
@@ -83,5 +83,5 @@ int sd_suggest_filter_count(const SdImage *images, int count, const SdPreset *pr
 {
     g_autoptr(GPtrArray) windows =
         sample_all(images, count, preset, sd_dictionary_plan(&preset->settings, TRUE), job, error);
-    return windows ? sd_dictionary_suggest_count(windows, &preset->settings, job, error) : 0;
+    return windows ? sd_suggest_from_windows(windows, preset->settings, job, error) : 0;
 }

@@ -1,5 +1,5 @@
 core_sources += files(
-  'analyse.c', 'apply.c', 'chain.c', 'detail.c', 'frame.c', 'gain.c', 'learn.c', 'plan.c', 'prepare.c',
-  'recipe.c', 'sample.c', 'tile.c',
+  'analyse.c', 'apply.c', 'detail.c', 'dictionary.c', 'frame.c', 'gain.c', 'graph.c', 'learn.c',
+  'prepare.c', 'sample.c', 'survey.c',
 )
 kernel_sources += files('finish.c', 'scales.c')

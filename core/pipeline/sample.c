@@ -14,9 +14,6 @@ enum {
     /* Windows looked at for each that a dictionary learns from, and at most. */
     CANDIDATES_A_WINDOW = 4,
     MOST_CANDIDATES = 96,
-    /* The store of repeats holds this many windows of this side, or as many pixels in one. */
-    EXAMPLE_WINDOWS = 8,
-    EXAMPLE_SIDE = 256,
     /* Pixels that tell whether a layer is mostly transparent, and rows then searched. */
     PROBES = 36,
     SEARCHED_ROWS = 128,
@@ -157,8 +154,8 @@ static int by_falling_detail(gconstpointer a, gconstpointer b)
     return (first < second) - (first > second);
 }
 
-static GArray *rank_candidates(const SdImage *image, const SdEncoding *encoding, int side,
-                               int count, GError **error)
+GArray *sd_sample_detailed(const SdImage *image, const SdEncoding *encoding, int side, int count,
+                           GError **error)
 {
     SdRect subject;
     if (!find_subject(image, &subject, error))
@@ -176,42 +173,8 @@ static GArray *rank_candidates(const SdImage *image, const SdEncoding *encoding,
         g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, by_falling_detail);
-    return g_steal_pointer(&candidates);
-}
-
-gboolean sd_sample_pilot(const SdImage *image, const SdAnalysis *analysis, int side, int count,
-                         GPtrArray *windows, const SdJob *job, GError **error)
-{
-    g_autoptr(GArray) candidates =
-        rank_candidates(image, &analysis->frame.encoding, side, count, error);
-    /* The same whatever the preset, so that strengths and effort never call for a new analysis. */
-    SdSettings settings = sd_settings_default();
-    settings.refinements = 0;
-    g_autoptr(SdChain) chain =
-        candidates ? sd_recipe_chain(image, analysis, &settings, TRUE, error) : NULL;
-    if (!chain)
-        return FALSE;
-
-    const SdJob quiet = sd_job_quiet(job);
-    for (guint i = 0; i < MIN(candidates->len, (guint)count); i++) {
-        SdPlanes *window =
-            sd_planes_new(g_array_index(candidates, Candidate, i).rect, SD_EXAMPLE_PLANES, error);
-        if (!window)
-            return FALSE;
-        g_ptr_array_add(windows, window);
-        if (!sd_chain_fill(chain, window, &quiet, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-gboolean sd_sample_examples(const SdImage *image, const SdAnalysis *analysis, GPtrArray *windows,
-                            const SdJob *job, GError **error)
-{
-    const int longest = MAX(image->width, image->height);
-    const gboolean whole =
-        longest <= G_MAXUINT16 && (gint64)image->width * image->height <=
-                                      (gint64)EXAMPLE_WINDOWS * EXAMPLE_SIDE * EXAMPLE_SIDE;
-    return sd_sample_pilot(image, analysis, whole ? longest : EXAMPLE_SIDE, EXAMPLE_WINDOWS,
-                           windows, job, error);
+    g_array_set_size(rects, MIN(rects->len, (guint)count));
+    for (guint i = 0; i < rects->len; i++)
+        g_array_index(rects, SdRect, i) = g_array_index(candidates, Candidate, i).rect;
+    return g_steal_pointer(&rects);
 }

@@ -3,8 +3,8 @@
  * With D the differences between their pilots and the patch's own, means aside, the weights a that
  * sum to 1 and minimise the expected error ‖Da‖² + nσ²‖a‖² are proportional to (DᵀD + nσ²I)⁻¹1. The
  * same weights then mix the noisy examples. */
+#include "patches/nearest.h"
 #include "repeats/index.h"
-#include "transform/nearest.h"
 
 #include <math.h>
 

@@ -69,11 +69,14 @@ char *sd_box_format(SdRect box);
 int sd_effort_of(const SdSettings *settings);
 void sd_effort_put(SdSettings *settings, int level);
 
+/* model-shape.c */
+
+gboolean sd_model_check_shape(SdModelKind kind, gint64 size, gint64 count, GError **error);
+
 /* model-file.c */
 
 #define SD_MODEL_GROUP "Model"
 
-gboolean sd_model_check_shape(SdModelKind kind, gint64 size, gint64 count, GError **error);
 SdModel *sd_model_read(GKeyFile *file, GError **error);
 void sd_model_write(const SdModel *model, GKeyFile *file);
 /* A model file or a NumPy array, told apart by content. */

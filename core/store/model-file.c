@@ -5,29 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-/* Wider than what we learn, for dictionaries that were learned elsewhere. */
-#define MIN_SIZE 4
-#define MAX_FILTER_SIZE 72
-#define MAX_FILTERS 256
-#define MAX_PATCH_SIZE 16
 /* Of the transform that a dictionary may bring. */
 #define PILOT_SIZE 8
 #define PILOT_AREA (PILOT_SIZE * PILOT_SIZE)
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* atoms are stored as they lie in memory */
-
-gboolean sd_model_check_shape(SdModelKind kind, gint64 size, gint64 count, GError **error)
-{
-    if (kind == SD_MODEL_TRANSFORM)
-        return (size >= MIN_SIZE && size <= MAX_PATCH_SIZE && count == size * size) ||
-               SD_FAIL(error, SD_ERROR_LIMIT,
-                       _("A transform must have a size from %d to %d, and its square as count"),
-                       MIN_SIZE, MAX_PATCH_SIZE);
-    return (size >= MIN_SIZE && size <= MAX_FILTER_SIZE && count >= 1 && count <= MAX_FILTERS) ||
-           SD_FAIL(error, SD_ERROR_LIMIT,
-                   _("A dictionary must have 1 to %d filters, each %d to %d pixels a side"),
-                   MAX_FILTERS, MIN_SIZE, MAX_FILTER_SIZE);
-}
 
 static gsize atom_bytes(const SdModel *model)
 {
@@ -155,7 +137,9 @@ SdModel *sd_model_read(GKeyFile *file, GError **error)
 
     g_autoptr(SdModel) model = sd_model_new((SdModelKind)kind, (int)size, (int)count);
     if (!read_value(file, number_rule("cost", SD_SETTING_REAL), &model->cost, error) ||
-        !read_value(file, number_rule("measure", SD_SETTING_REAL), &model->measure, error) ||
+        !read_value(file, number_rule("measure", SD_SETTING_REAL),
+                    model->kind == SD_MODEL_TRANSFORM ? &model->condition : &model->l0_infinity,
+                    error) ||
         !read_atoms(file, model, error))
         return NULL;
     return g_steal_pointer(&model);
@@ -179,7 +163,9 @@ void sd_model_write(const SdModel *model, GKeyFile *file)
     write_taking(file, "size", sd_number_format(model->size));
     write_taking(file, "count", sd_number_format(model->count));
     write_taking(file, "cost", format_figure(model->cost));
-    write_taking(file, "measure", format_figure(model->measure));
+    write_taking(
+        file, "measure",
+        format_figure(model->kind == SD_MODEL_TRANSFORM ? model->condition : model->l0_infinity));
     write_taking(file, "atoms", g_base64_encode((const guchar *)model->atoms, atom_bytes(model)));
     if (model->pilot)
         write_taking(

@@ -1,6 +1,6 @@
 /* A preset as the text of a key file. */
 #include "formats.h"
-#include "noise/noise.h"
+#include "store.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>

@@ -59,7 +59,7 @@ static SdModel *snapshot(const SdSvr *svr, int side)
     SdModel *model = sd_model_new(SD_MODEL_TRANSFORM, side, side * side);
     memcpy(model->atoms, sd_svr_transform(svr), sizeof(float) * model->count * model->count);
     model->cost = sd_svr_error(svr);
-    model->measure = sd_svr_condition(svr);
+    model->condition = sd_svr_condition(svr);
     return model;
 }
 

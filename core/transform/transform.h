@@ -1,4 +1,4 @@
-/* The square transform, as the pipeline sees it. */
+/* Learning a square sparsifying transform. core/patches denoises with it. */
 #pragma once
 
 #include "noise/noise.h"
@@ -7,6 +7,11 @@
 SdModel *sd_transform_dct(int side);
 /* Refuses a transform that cannot be inverted. The calls below take only one that passed. */
 gboolean sd_transform_check(const SdModel *transform, GError **error);
+/* Makes the flattest row exactly flat and puts it first, and gives the rest zero mean, so that
+ * shrinking never shifts a tone. Rows get unit norm. Our own transforms are only rescaled. */
+SdModel *sd_transform_flatten(const SdModel *transform);
+/* Row i of the result is column i of W⁻¹. It is NULL if W is singular. */
+SdModel *sd_transform_invert(const SdModel *transform);
 /* The columns of W⁻¹ with unit norm, as a dictionary for CBPDN. */
 SdModel *sd_transform_as_dictionary(const SdModel *transform);
 
@@ -15,22 +20,3 @@ SdModel *sd_transform_as_dictionary(const SdModel *transform);
 SdModel *sd_transform_fit(const GPtrArray *windows, const SdSpectrum *noise, const SdModel *start,
                           const SdSettings *settings, SdWatchFunc watch, const SdJob *job,
                           GError **error);
-
-/* A denoising pass. The first kind keeps the coefficients that stand out of the noise. A refinement
- * takes the last estimate as its pilot, and works in the DCT: it gains most in a basis other than
- * the one that made the pilot. */
-typedef struct {
-    const SdNoisyImage *image;
-    SdRect bounds;            /* of the image at this scale */
-    const SdModel *transform; /* for luma; NULL for the DCT */
-    SdStage *estimate;        /* the last pass's; NULL for the first pass of single patches */
-    int refinement;           /* which one this is, counted from 1; 0 for the first kind */
-    gboolean luma_only;       /* the estimate's chroma, if there is one, passes through */
-} SdPass;
-
-/* Shrinks single patches, at one position in `spacing`. */
-SdStage sd_sliding_stage(const SdPass *pass, int spacing);
-
-/* Shrinks groups of similar patches into weighted sums, which sd_average_stage() divides out. */
-SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings);
-SdStage sd_average_stage(const SdPass *pass, SdStage *sums);

@@ -10,8 +10,8 @@
 struct SdCanvas {
     int users;
     SdBridge *input;
-    char *recipe;     /* the preset as text, or NULL */
-    SdPreset *preset; /* NULL when there is nothing to do */
+    char *preset_text; /* the preset as text, or NULL */
+    SdPreset *preset;  /* NULL when there is nothing to do */
     SdAnalysis *analysis;
     GeglBuffer *denoised;
     int columns;
@@ -62,14 +62,14 @@ static SdCanvas *canvas_new(GeglBuffer *snapshot, const SdPreset *preset)
 SdCanvas *sd_canvas_get(GeglBuffer *input, const GeglRectangle *area, const SdPreset *preset)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autofree char *recipe = preset ? sd_preset_to_text(preset) : NULL;
+    g_autofree char *preset_text = preset ? sd_preset_to_text(preset) : NULL;
     g_autoptr(GeglBuffer) snapshot = NULL;
     SdAnalysis *analysis = NULL;
     for (const GSList *link = canvases; link; link = link->next) {
         SdCanvas *other = link->data;
         if (snapshot ? other->input->buffer != snapshot : !shows(other->input, input, area))
             continue;
-        if (g_strcmp0(other->recipe, recipe) == 0) {
+        if (g_strcmp0(other->preset_text, preset_text) == 0) {
             other->users++;
             return other;
         }
@@ -82,7 +82,7 @@ SdCanvas *sd_canvas_get(GeglBuffer *input, const GeglRectangle *area, const SdPr
         gegl_buffer_copy(input, area, GEGL_ABYSS_NONE, snapshot, area);
     }
     SdCanvas *canvas = canvas_new(snapshot, preset);
-    canvas->recipe = g_steal_pointer(&recipe);
+    canvas->preset_text = g_steal_pointer(&preset_text);
     canvas->analysis = analysis ? sd_analysis_ref(analysis) : NULL;
     return canvas;
 }
@@ -94,7 +94,7 @@ void sd_canvas_release(SdCanvas *canvas)
         return;
     canvases = g_slist_remove(canvases, canvas);
     sd_bridge_free(canvas->input);
-    g_free(canvas->recipe);
+    g_free(canvas->preset_text);
     g_clear_pointer(&canvas->preset, sd_preset_free);
     g_clear_pointer(&canvas->analysis, sd_analysis_unref);
     g_object_unref(canvas->denoised);
@@ -161,8 +161,8 @@ gboolean sd_canvas_draw(SdCanvas *canvas, const GeglRectangle *rect, int x, int 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     const gboolean failed = canvas->preset && !finish(canvas, &inside, error);
     if (failed) {
-        /* With the recipe gone, an export tries afresh instead of sharing the failure. */
-        g_clear_pointer(&canvas->recipe, g_free);
+        /* With the preset's text gone, an export tries afresh instead of sharing the failure. */
+        g_clear_pointer(&canvas->preset_text, g_free);
         g_clear_pointer(&canvas->preset, sd_preset_free);
     }
     gegl_buffer_copy(canvas->preset ? canvas->denoised : canvas->input->buffer, &inside,

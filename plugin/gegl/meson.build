@@ -1,5 +1,5 @@
 operation = shared_module(
-  'sparse-denoise-gegl', 'canvas.c', 'operation.c', 'presets.c', 'properties.c', 'recipe.c',
+  'sparse-denoise-gegl', 'canvas.c', 'operation.c', 'presets.c', 'properties.c', 'sliders.c',
   name_prefix: '',
   c_args: '-DG_LOG_DOMAIN="sparse-denoise"',
   dependencies: bridge,

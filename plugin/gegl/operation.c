@@ -1,7 +1,7 @@
 /* sparse:denoise, the GEGL operation that GIMP 3 offers as a layer effect. */
 #include "canvas.h"
 #include "presets.h"
-#include "recipe.h"
+#include "sliders.h"
 
 #include <gegl-plugin.h>
 #include <glib/gi18n-lib.h>
@@ -27,8 +27,8 @@ G_DEFINE_DYNAMIC_TYPE(SparseDenoise, sparse_denoise, GEGL_TYPE_OPERATION_FILTER)
 static gboolean show_values(gpointer data)
 {
     SparseDenoise *self = data;
-    if (sd_recipe_is_shown(data)) {
-        sd_recipe_show(data, &self->properties);
+    if (sd_sliders_are_shown(data)) {
+        sd_sliders_show(data, &self->properties);
         /* GIMP hides the box for an empty message only once it hears of a change. */
         if (!self->was_shown)
             g_object_notify(data, "problem");
@@ -175,8 +175,8 @@ static void renew_canvas(SparseDenoise *self, const Input *input, GeglBuffer *gi
 {
     GeglOperation *operation = GEGL_OPERATION(self);
     g_autoptr(GError) error = NULL;
-    g_autoptr(SdPreset) preset = sd_recipe_preset(&self->properties, &error);
-    if (error && !sd_recipe_is_shown(operation))
+    g_autoptr(SdPreset) preset = sd_sliders_preset(&self->properties, &error);
+    if (error && !sd_sliders_are_shown(operation))
         complain(error);
     if (input->cut)
         follow_layer(self, input->node);
@@ -223,7 +223,7 @@ static gboolean process(GeglOperation *operation, GeglBuffer *given, GeglBuffer 
     if (!sd_canvas_draw(self->canvas, wanted, input.x, input.y, output, &error))
         complain(error);
     const double after = sd_canvas_progress(self->canvas);
-    if (after > before && after < 1 && sd_recipe_is_shown(operation))
+    if (after > before && after < 1 && sd_sliders_are_shown(operation))
         show_progress(self, after);
     return TRUE;
 }

@@ -8,7 +8,7 @@ typedef struct {
     int preset;         /* see presets.h */
     char *preset_text;  /* a whole preset file, so that an XCF needs nothing of the user's */
     char *saved_text;   /* while a saved preset is chosen, its text; it reads as preset_text */
-    int values_of;      /* see recipe.h */
+    int values_of;      /* see sliders.h */
     gboolean customise; /* the advanced settings replace the preset's */
     int effort;         /* SD_OWN_EFFORT for the preset's */
     char *box;          /* "noise-from", as it was typed */

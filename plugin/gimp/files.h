@@ -1,4 +1,4 @@
-/* Denoising a folder from within GIMP: plug-in-sparse-denoise-files and its -as form. */
+/* Denoising a folder from within GIMP. */
 #pragma once
 
 #include "recipe.h"

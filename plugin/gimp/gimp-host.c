@@ -3,8 +3,9 @@
 #include "bridge.h"
 #include "bytes.h"
 #include "headers.h"
+#include "host.h"
+#include "job.h"
 #include "metadata.h"
-#include "procedures.h"
 #include "refuse.h"
 #include "scratch.h"
 
@@ -150,7 +151,7 @@ static gboolean is_cut_short(const Picture *picture)
 
 static gboolean read_picture(Picture *picture, GError **error)
 {
-    procedure_start_gegl();
+    job_start_gegl();
     if (!read_image(picture, error))
         return FALSE;
     return !picture->path || picture->format->inspect != inspect_other || !is_cut_short(picture) ||
@@ -213,7 +214,7 @@ static GBytes *write_picture(Picture *picture, const Format *format, int quality
         refuse_samples(error, SD_SAMPLE_SIGNED, picture->raster.bits);
         return NULL;
     }
-    procedure_start_gegl();
+    job_start_gegl();
     g_autoptr(Scratch) scratch = scratch_new(format->suffixes[0], NULL, error);
     if (!scratch)
         return NULL;

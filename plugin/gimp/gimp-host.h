@@ -1,4 +1,4 @@
-/* GIMP's loaders and exporters, for the formats that plugin/files leaves to its host. */
+/* GIMP's loaders and exporters, for the formats that io/files leaves to its host. */
 #pragma once
 
 #include "picture.h"

@@ -1,5 +1,5 @@
-/* What GIMP 3 and GIMP 2.10 do differently: gimp3.c and gimp2.c each provide it. All other files
- * keep to the calls that both versions share.
+/* What GIMP 3 and GIMP 2.10 do differently: host3.c and host2.c each provide it, and gimp3.c and
+ * gimp2.c register the procedures. All other files keep to the calls that both versions share.
  *
  * libgimp talks to GIMP over one unguarded pipe, and so does a drawable's GeglBuffer. Both belong
  * to the main thread: see dialogs/worker.h. */

@@ -35,3 +35,12 @@ SdJob job_part(JobPart *part)
 {
     return (SdJob){part->whole->threads, part->whole->cancellable, show_part, part};
 }
+
+/* GEGL would otherwise keep a second copy of the layer and of the result in this process. */
+#define TILE_CACHE_BYTES ((guint64)128 << 20)
+
+void job_start_gegl(void)
+{
+    gegl_init(NULL, NULL);
+    g_object_set(gegl_config(), "tile-cache-size", TILE_CACHE_BYTES, NULL);
+}

@@ -16,3 +16,6 @@ typedef struct {
 
 /* A job whose progress from 0 to 1 is the whole's from `from` to `to`. It borrows the part. */
 SdJob job_part(JobPart *part);
+
+/* Call this before using a drawable. A folder of JPEG files, say, has no use for GEGL. */
+void job_start_gegl(void);

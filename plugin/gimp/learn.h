@@ -1,4 +1,4 @@
-/* Learning a model to keep: plug-in-sparse-learn. */
+/* What a model to keep is learned from, and a picture of the result. */
 #pragma once
 
 #include "source.h"

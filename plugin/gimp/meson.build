@@ -6,12 +6,16 @@ gimp3 = gimp_host.version().version_compare('>= 3')
 
 executable(
   'sparse-denoise',
-  gimp3 ? 'gimp3.c' : 'gimp2.c',
+  gimp3 ? ['gimp3.c', 'host3.c'] : ['gimp2.c', 'host2.c'],
+  'call.c',
   'denoise.c',
+  'denoise-procedure.c',
   'files.c',
+  'files-procedure.c',
   'gimp-host.c',
   'job.c',
   'learn.c',
+  'learn-procedure.c',
   'listing.c',
   'memory.c',
   'procedures.c',

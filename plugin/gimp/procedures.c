@@ -1,9 +1,6 @@
 #include "procedures.h"
 
-#include "sparse.h"
-
-/* GEGL would otherwise keep a second copy of the layer and of the result in this process. */
-#define TILE_CACHE_BYTES ((guint64)128 << 20)
+#include "job.h"
 
 const Procedure *const procedures[] = {&denoise_procedure, &learn_procedure, &files_procedure,
                                        &files_as_procedure, NULL};
@@ -16,17 +13,11 @@ const Procedure *procedure_find(const char *name)
     return *procedure;
 }
 
-void procedure_start_gegl(void)
-{
-    gegl_init(NULL, NULL);
-    g_object_set(gegl_config(), "tile-cache-size", TILE_CACHE_BYTES, NULL);
-}
-
 GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Call *call,
                                 GError **error)
 {
     if (procedure->takes_drawables)
-        procedure_start_gegl();
+        job_start_gegl();
     call->interactive = mode == GIMP_RUN_INTERACTIVE ||
                         (mode == GIMP_RUN_WITH_LAST_VALS && procedure->asks_on_repeat);
     if (call->interactive)
@@ -40,23 +31,4 @@ GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Ca
         return GIMP_PDB_CANCEL;
     }
     return GIMP_PDB_EXECUTION_ERROR;
-}
-
-void call_set_text(Call *call, int position, const char *text)
-{
-    char *copy = g_strdup(text ? text : "");
-    g_free(call->text[position]);
-    call->text[position] = copy;
-}
-
-void call_clear(Call *call)
-{
-    for (int i = 0; i < MAX_ARGUMENTS; i++)
-        g_clear_pointer(&call->text[i], g_free);
-}
-
-gboolean call_cancelled(GError **error)
-{
-    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Cancelled");
-    return FALSE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host.h"
+#include "recipe.h"
 
 #define PLUG_IN_NAME "sparse-denoise"
 #define MENU_PATH "<Image>/Filters/Enhance"
@@ -56,8 +57,6 @@ extern const Procedure denoise_procedure, learn_procedure, files_procedure, file
 extern const Procedure *const procedures[];
 
 const Procedure *procedure_find(const char *name);
-/* Done for a procedure that takes drawables. A folder of JPEG files, say, has no use for GEGL. */
-void procedure_start_gegl(void);
 GimpPDBStatusType procedure_run(const Procedure *procedure, GimpRunMode mode, Call *call,
                                 GError **error);
 
@@ -68,3 +67,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
 /* Sets the error of a user who backed out, and returns FALSE. */
 gboolean call_cancelled(GError **error);
+
+/* Opens the dialog on a recipe, which it edits, and denoises unless the user backs out. */
+gboolean denoise_with_dialog(const Drawable *drawables, int count, Recipe *recipe, GError **error);

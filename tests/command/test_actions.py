@@ -18,7 +18,7 @@ def settings_of(text):
 
 def test_every_setting_is_an_option_and_is_in_the_manual(sd, source_dir):
     usage = sd("--help").stdout
-    manual = (source_dir / "plugin/command/sparse-denoise.1").read_text().replace("\\-", "-")
+    manual = (source_dir / "command/sparse-denoise.1").read_text().replace("\\-", "-")
     page = (source_dir / "docs/presets.md").read_text()
     for key in settings_of(sd("preset", "show", "balanced").stdout):
         assert f"--{key}=" in usage and f"--{key} " in manual and f"`{key}`" in page

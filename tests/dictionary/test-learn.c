@@ -3,6 +3,7 @@
 #include "dictionary/dictionary.h"
 #include "dictionary/filters.h"
 #include "dictionary/learn.h"
+#include "pipeline/analysis.h"
 #include "planted.h"
 
 enum {
@@ -140,7 +141,7 @@ static void test_stopping_keeps_the_model(Fixture *f, G_GNUC_UNUSED gconstpointe
     g_assert_cmpuint(seen->len, ==, 3);
     g_assert_true(stopped == seen->pdata[2]);
     g_assert_cmpfloat(stopped->cost, <, ((SdModel *)seen->pdata[0])->cost);
-    g_assert_cmpfloat(stopped->measure, >, 0);
+    g_assert_cmpfloat(stopped->l0_infinity, >, 0);
 }
 
 static void cancel(G_GNUC_UNUSED const char *stage, double fraction, gpointer cancellable)
@@ -182,7 +183,7 @@ static void test_any_shape(Fixture *f, G_GNUC_UNUSED gconstpointer data)
         settings.filter_size = shapes[i][2];
         settings.filter_count = shapes[i][3];
         g_autoptr(SdModel) model =
-            sd_dictionary_fit(windows, NULL, &settings, NULL, &ONE_THREAD, NULL);
+            sd_learn_filters(windows, &(SdPreset){.settings = settings}, NULL, &ONE_THREAD, NULL);
         g_assert_cmpint(model->size, ==, settings.filter_size);
         g_assert_cmpint(model->count, ==, settings.filter_count);
         assert_unit_norm(model);
@@ -194,12 +195,12 @@ static void test_flat_images_teach_nothing(Fixture *f, G_GNUC_UNUSED gconstpoint
     g_autoptr(GPtrArray) windows = windows_new(f->random, 30, 20, 0);
     SdSettings settings = sd_settings_default();
     settings.learn_iterations = 60;
-    g_autoptr(SdModel) model =
-        sd_dictionary_fit(windows, f->start, &settings, NULL, &ONE_THREAD, NULL);
+    g_autoptr(SdModel) model = sd_learn_filters(
+        windows, &(SdPreset){.settings = settings, .model = f->start}, NULL, &ONE_THREAD, NULL);
     g_assert_cmpfloat(model->cost, ==, 0);
     for (int i = 0; i < model->count * SIZE * SIZE; i++)
         g_assert_cmpfloat_with_epsilon(model->atoms[i], f->start->atoms[i], 1e-5);
-    g_assert_cmpint(sd_dictionary_suggest_count(windows, &settings, &ONE_THREAD, NULL), ==, 6);
+    g_assert_cmpint(sd_suggest_from_windows(windows, settings, &ONE_THREAD, NULL), ==, 6);
 }
 
 static void test_richer_images_call_for_more_filters(Fixture *f, G_GNUC_UNUSED gconstpointer data)
@@ -207,12 +208,11 @@ static void test_richer_images_call_for_more_filters(Fixture *f, G_GNUC_UNUSED g
     g_autoptr(GPtrArray) windows = windows_new(f->random, SIDE, SIDE, 0.2);
     SdSettings settings = sd_settings_default();
     settings.filter_size = 8;
-    const int for_noise = sd_dictionary_suggest_count(windows, &settings, &ONE_THREAD, NULL);
+    const int for_noise = sd_suggest_from_windows(windows, settings, &ONE_THREAD, NULL);
     const SdPlanes *window = windows->pdata[0];
     for (int i = 0; i < SIDE * window->stride; i++) /* dots, which one filter codes */
         window->data[i] = i / window->stride % 12 == 6 && i % window->stride % 12 == 6 ? 1 : 0;
-    g_assert_cmpint(sd_dictionary_suggest_count(windows, &settings, &ONE_THREAD, NULL), <,
-                    for_noise);
+    g_assert_cmpint(sd_suggest_from_windows(windows, settings, &ONE_THREAD, NULL), <, for_noise);
 }
 
 static void test_resizing_keeps_the_filters(Fixture *f, G_GNUC_UNUSED gconstpointer data)

@@ -123,7 +123,8 @@ static void test_lines_of_the_picture_stay(Fixture *f, G_GNUC_UNUSED gconstpoint
         }
         g_autoptr(Picture) noisy = with_noise(f->clean, SIGMA / 2);
         g_autoptr(SdAnalysis) analysis = analyse(noisy, f->preset, 1);
-        expect_at_most(analysis->frame.stripes.rows.lines, 0, "banded lines in pattern %d", kind);
+        expect_at_most(analysis->survey.frame.stripes.rows.lines, 0, "banded lines in pattern %d",
+                       kind);
     }
 }
 

@@ -38,7 +38,8 @@ static double worst_reading(const SdPlanes *readings, const Stored *stored)
     double worst = 0;
     FOR_PIXELS (x, y, readings->rect) {
         for (int i = 0; i < OUTPUTS; i++) {
-            const float floor = i < SD_READING_FIRMNESS ? SD_METER_FLOOR / (float)(1 << i / 2) : 0;
+            const float floor =
+                i < SD_READING_THRESHOLD_FACTOR ? SD_METER_FLOOR / (float)(1 << i / 2) : 0;
             const double ratio =
                 (*sd_planes_at(readings, i, x, y) + floor) / MAX(stored->blocks[y][x][i], floor);
             worst = MAX(worst, fabs(log(ratio)));

@@ -1,6 +1,7 @@
 /* The measured noise against noise that was planted. */
 #include "noise/noise.h"
 #include "picture.h"
+#include "store/store.h"
 
 enum {
     LARGE = 384

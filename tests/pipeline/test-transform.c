@@ -1,15 +1,18 @@
-/* The transform's kernels against brute force and against invariants. */
+/* The passes' kernels against brute force and against invariants. */
+#include "patches/kernels.h"
+#include "patches/patches.h"
 #include "picture.h"
-#include "transform/kernels.h"
 #include "transform/transform.h"
 
+/* Matching looks at the pixels on one colour of a chessboard. */
 static double distance(const SdPlanes *planes, SdPoint a, SdPoint b, int side)
 {
     double sum = 0;
     FOR_PIXELS (x, y, ((SdRect){0, 0, side, side})) {
-        sum += pow(*sd_planes_at(planes, 0, a.x + x, a.y + y) -
-                       *sd_planes_at(planes, 0, b.x + x, b.y + y),
-                   2);
+        if ((x + y) % 2 == 0)
+            sum += pow(*sd_planes_at(planes, 0, a.x + x, a.y + y) -
+                           *sd_planes_at(planes, 0, b.x + x, b.y + y),
+                       2);
     }
     return sum;
 }
@@ -52,7 +55,7 @@ static void test_matching_finds_the_nearest(void)
     for (int trial = 0; trial < 60; trial++) {
         sd_isa_limit(trial % (SD_ISA_AVX512 + 1));
         plan->bases[0].side = trial % 2 ? SD_DCT_SIDE : g_rand_int_range(random, 4, 17);
-        plan->radius = 2 * g_rand_int_range(random, 4, SD_MAX_SEARCH_RADIUS / 2 + 1);
+        plan->radius = 4 * g_rand_int_range(random, 2, SD_MAX_SEARCH_RADIUS / 4 + 1);
         const SdPoint corner = {g_rand_int_range(random, 0, 64), g_rand_int_range(random, 0, 64)};
         check_group(plan, planes, corner, 16 << g_rand_int_range(random, 0, 3));
     }

@@ -71,7 +71,7 @@ static void test_dark_box_is_no_clipping(void)
     fill(noisy, RIGHT, 0.25f);
     fill(noisy, (SdRect){WIDTH - 40, 0, 40, 40}, 0.2f);
     g_autoptr(SdAnalysis) analysis = analyse(noisy, preset, 1);
-    g_assert_true(isinf(analysis->frame.encoding.floor));
+    g_assert_true(isinf(analysis->survey.frame.encoding.floor));
 }
 
 static SdPreset *series_from(const Picture *frame)
@@ -132,8 +132,8 @@ static void test_box_and_map_follow_the_halves(void)
         const double sigma = right ? SIGMA / 2 : 2 * SIGMA;
         const SdRect box = preset->settings.noise_from = right ? WELL_RIGHT : WELL_LEFT;
         g_autoptr(SdAnalysis) boxed = analyse(both, preset, 1);
-        expect_at_most(fabs(sqrtf(sd_noise_channel_variance(boxed->noise)) / sigma - 1), 0.06,
-                       "error in a box's σ");
+        expect_at_most(fabs(sqrtf(sd_noise_channel_variance(boxed->survey.noise)) / sigma - 1),
+                       0.06, "error in a box's σ");
         expect_at_most(fabs(rms_between(map, zeros, box) / sigma - 1), 0.3, "error in the map");
     }
 }

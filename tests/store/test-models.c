@@ -16,7 +16,7 @@ static void test_version_1(void)
     g_assert_cmpint(dictionary->kind, ==, SD_MODEL_DICTIONARY);
     g_assert_cmpint(dictionary->size, ==, 8);
     g_assert_cmpint(dictionary->count, ==, 6);
-    g_assert_cmpfloat(dictionary->measure, ==, 214);
+    g_assert_cmpfloat(dictionary->l0_infinity, ==, 214);
     g_autoptr(SdModel) array = sd_model_load(fixture("dictionary-v1.npy"), NULL);
     expect_same_atoms(array, dictionary);
 

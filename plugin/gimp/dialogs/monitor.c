@@ -79,7 +79,8 @@ void monitor_show(Monitor *monitor, SdModel *model, gboolean plotted)
     gtk_widget_queue_draw(monitor->filters);
     if (plotted) {
         plot_append(monitor->cost, model->cost);
-        plot_append(monitor->measure, model->measure);
+        plot_append(monitor->measure,
+                    model->kind == SD_MODEL_DICTIONARY ? model->l0_infinity : model->condition);
     }
 }
 

@@ -13,9 +13,9 @@
 
 #include <gegl-plugin.h>
 
-SdPreset *sd_recipe_preset(const SdProperties *properties, GError **error);
+SdPreset *sd_sliders_preset(const SdProperties *properties, GError **error);
 
 /* Whether a dialog shows the operation's properties. */
-gboolean sd_recipe_is_shown(GeglOperation *operation);
+gboolean sd_sliders_are_shown(GeglOperation *operation);
 /* Sets the properties to the values that are in force, which changes no pixel. */
-void sd_recipe_show(GeglOperation *operation, const SdProperties *properties);
+void sd_sliders_show(GeglOperation *operation, const SdProperties *properties);

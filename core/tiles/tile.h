@@ -1,12 +1,7 @@
-/* Which tiles of which stages a rectangle of the result takes, and in what order. */
+/* One rectangle of one stage, as a piece of work. */
 #pragma once
 
-#include "pipeline/chain.h"
-
-struct SdChain {
-    SdImage image;
-    GPtrArray *stages; /* inputs before their readers; the source first */
-};
+#include "tiles/chain.h"
 
 typedef struct {
     const SdChain *chain;
@@ -26,13 +21,6 @@ typedef struct {
     GError *error;
 } SdTile;
 
-/* Appends the tiles for `rect`, each after those that it needs. They follow the result's tiles in
- * raster order, so only a few rows of each stage's tiles are alive at once. */
-void sd_tiles_plan(const SdChain *chain, SdRect rect, GQueue *order);
-
 /* Runs the tile's stage. Every tile that it needs must be finished. */
 void sd_tile_compute(SdTile *tile);
 void sd_tile_free(SdTile *tile);
-
-/* The part of an input that a rectangle of the stage reads. It may reach past the image. */
-SdRect sd_stage_reach(const SdStage *stage, const SdStageInput *input, SdRect rect);

@@ -1,5 +1,5 @@
 /* Finds the patches around a reference that are most like it. */
-#include "transform/nearest.h"
+#include "patches/nearest.h"
 
 enum {
     MAX_SPAN = 2 * SD_MAX_SEARCH_RADIUS,

@@ -4,8 +4,8 @@
  * choice never depends on the order of the search. */
 #pragma once
 
-#include "transform/block.h"
-#include "transform/kernels.h"
+#include "patches/block.h"
+#include "patches/kernels.h"
 
 #include <float.h>
 

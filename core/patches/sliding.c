@@ -1,6 +1,6 @@
 /* Shrinks overlapping patches one by one, and averages them. */
-#include "transform/kernels.h"
-#include "transform/lattice.h"
+#include "patches/kernels.h"
+#include "patches/lattice.h"
 
 /* In standard deviations, for luma and for chroma. */
 static const float HARD_THRESHOLDS[] = {2.7f, 2.55f};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "transform/basis.h"
+#include "patches/basis.h"
 
 #define ALIGNED __attribute__((aligned(64)))
 

@@ -1,4 +1,4 @@
-#include "recipe.h"
+#include "sliders.h"
 
 #include "presets.h"
 
@@ -38,7 +38,7 @@ static void take_sliders(const SdProperties *properties, SdSettings *settings)
     }
 }
 
-SdPreset *sd_recipe_preset(const SdProperties *properties, GError **error)
+SdPreset *sd_sliders_preset(const SdProperties *properties, GError **error)
 {
     g_autoptr(SdPreset) preset = starting_preset(properties, error);
     if (!preset)
@@ -55,7 +55,7 @@ SdPreset *sd_recipe_preset(const SdProperties *properties, GError **error)
 }
 
 /* GIMP's dialog follows the node, through a handler for each property. */
-gboolean sd_recipe_is_shown(GeglOperation *operation)
+gboolean sd_sliders_are_shown(GeglOperation *operation)
 {
     return operation->node &&
            g_signal_handler_find(operation->node, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DETAIL,
@@ -71,14 +71,14 @@ static void show_slider(GeglOperation *operation, const SdSetting *setting, doub
         g_object_set(operation, setting->key, (int)value, NULL);
 }
 
-void sd_recipe_show(GeglOperation *operation, const SdProperties *properties)
+void sd_sliders_show(GeglOperation *operation, const SdProperties *properties)
 {
     if (properties->saved_text) {
         g_autofree char *text = g_strdup(properties->saved_text);
         g_object_set(operation, "preset-text", text, "preset", SD_PRESET_IN_TEXT, NULL);
     }
     g_autoptr(GError) error = NULL;
-    g_autoptr(SdPreset) preset = sd_recipe_preset(properties, &error);
+    g_autoptr(SdPreset) preset = sd_sliders_preset(properties, &error);
     const char *problem = error ? error->message : "";
     if (!g_str_equal(problem, properties->problem))
         g_object_set(operation, "problem", problem, NULL);

@@ -1,5 +1,6 @@
-/* Makes the transform's passes into stages. */
-#include "transform/kernels.h"
+/* Makes the passes into stages. */
+#include "patches/kernels.h"
+#include "patches/patches.h"
 #include "transform/transform.h"
 
 #include <math.h>

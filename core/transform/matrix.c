@@ -1,4 +1,4 @@
-#include "transform/basis.h"
+/* A square transform W as a matrix: the DCT to start from, and the inverse to denoise with. */
 #include "base/pool.h"
 #include "transform/transform.h"
 
@@ -7,8 +7,6 @@
 #include <lapacke.h>
 #include <math.h>
 
-/* Pixels at a patch's edge count this much less than those at its centre, each way. */
-static const float WINDOW_TAPER = 0.55f;
 /* ‖W⁻¹‖_F for unit rows, past which single precision gives out. */
 static const float LARGEST_INVERSE = 1e4f;
 
@@ -20,13 +18,11 @@ SdModel *sd_transform_dct(int side)
         for (int pixel = 0; pixel < model->count; pixel++)
             *value++ = sd_dct_weight(atom / side, pixel / side, side) *
                        sd_dct_weight(atom % side, pixel % side, side) / (float)side;
-    model->measure = 1;
+    model->condition = 1;
     return model;
 }
 
-/* Makes the flattest row exactly flat and puts it first, and gives the rest zero mean, so that
- * shrinking never shifts a tone. Rows get unit norm. Our own transforms are only rescaled. */
-static SdModel *with_flat_first_row(const SdModel *transform)
+SdModel *sd_transform_flatten(const SdModel *transform)
 {
     const int area = transform->count;
     SdModel *result = sd_model_new(SD_MODEL_TRANSFORM, transform->size, area);
@@ -52,14 +48,13 @@ static SdModel *with_flat_first_row(const SdModel *transform)
     return result;
 }
 
-/* Row i is column i of W⁻¹; NULL if W is singular. */
-static SdModel *invert(const SdModel *transform)
+SdModel *sd_transform_invert(const SdModel *transform)
 {
     SD_SERIAL_BLAS;
     const int area = transform->count;
     g_autoptr(SdModel) inverse = sd_model_new(SD_MODEL_DICTIONARY, transform->size, area);
     g_autofree float *factors = g_memdup2(transform->atoms, sizeof(float) * area * area);
-    lapack_int pivots[SD_MAX_PATCH_AREA];
+    g_autofree lapack_int *pivots = g_new(lapack_int, area);
     for (int i = 0; i < area; i++)
         inverse->atoms[i * area + i] = 1;
     /* Read by columns, the solution for Wᵀ lies in memory as W⁻¹ does by rows. */
@@ -71,8 +66,8 @@ static SdModel *invert(const SdModel *transform)
 
 gboolean sd_transform_check(const SdModel *transform, GError **error)
 {
-    g_autoptr(SdModel) rows = with_flat_first_row(transform);
-    g_autoptr(SdModel) inverse = invert(rows);
+    g_autoptr(SdModel) rows = sd_transform_flatten(transform);
+    g_autoptr(SdModel) inverse = sd_transform_invert(rows);
     if (inverse && cblas_snrm2(rows->count * rows->count, inverse->atoms, 1) < LARGEST_INVERSE)
         return TRUE;
     g_set_error_literal(error, SD_ERROR, SD_ERROR_INVALID,
@@ -82,53 +77,10 @@ gboolean sd_transform_check(const SdModel *transform, GError **error)
 
 SdModel *sd_transform_as_dictionary(const SdModel *transform)
 {
-    g_autoptr(SdModel) rows = with_flat_first_row(transform);
-    SdModel *dictionary = invert(rows);
+    g_autoptr(SdModel) rows = sd_transform_flatten(transform);
+    SdModel *dictionary = sd_transform_invert(rows);
     const int area = transform->count;
     for (float *atom = dictionary->atoms; atom < dictionary->atoms + area * area; atom += area)
         cblas_sscal(area, 1 / cblas_snrm2(area, atom, 1), atom, 1);
     return dictionary;
-}
-
-static void take_transform(SdBasis *basis, const SdModel *transform, const SdSpectrum *spectrum)
-{
-    g_autoptr(SdModel) rows = with_flat_first_row(transform);
-    g_autoptr(SdModel) inverse = invert(rows);
-    const int area = basis->area, padded = basis->padded;
-    basis->analysis = g_new0(float, (gsize)padded *padded);
-    basis->synthesis = g_new0(float, (gsize)padded *padded);
-    for (int i = 0; i < area; i++) {
-        const float *atom = rows->atoms + (gsize)i * area;
-        basis->variance[i] = sd_spectrum_on_filter(spectrum, atom, basis->side);
-        for (int pixel = 0; pixel < area; pixel++) {
-            basis->analysis[pixel * padded + i] = atom[pixel];
-            basis->synthesis[i * padded + pixel] = inverse->atoms[i * area + pixel];
-        }
-    }
-}
-
-void sd_basis_init(SdBasis *basis, const SdModel *transform, const SdSpectrum *spectrum)
-{
-    const int side = transform ? transform->size : SD_DCT_SIDE, area = side * side;
-    *basis = (SdBasis){.side = side, .area = area, .padded = sd_round_up(area, SD_MAX_LANES)};
-    for (int i = 0; i < side; i++) {
-        const float from_centre = (float)(2 * i - side + 1) / (float)(side - 1);
-        basis->taper[i] = 1 - WINDOW_TAPER * from_centre * from_centre;
-    }
-    for (int pixel = 0; pixel < area; pixel++)
-        basis->window[pixel] = basis->taper[pixel / side] * basis->taper[pixel % side];
-    if (transform)
-        take_transform(basis, transform, spectrum);
-    else
-        memcpy(basis->variance, spectrum->variance, sizeof spectrum->variance);
-    for (int i = 0; i < area; i++) {
-        basis->precision[i] = 1 / basis->variance[i];
-        basis->whitening[i] = sqrtf(basis->precision[i]);
-    }
-}
-
-void sd_basis_clear(SdBasis *basis)
-{
-    g_free(basis->analysis);
-    g_free(basis->synthesis);
 }

@@ -1,5 +1,5 @@
 /* A noise profile as a group of a key file. */
-#include "noise/noise.h"
+#include "store.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -30,7 +30,7 @@ static int list_fields(SdNoise *noise, Field fields[MOST_FIELDS])
         {"ceiling", &encoding->ceiling, 1, -1e6f, INFINITY},
         {"brightness", noise->brightness, 2, -1e6f, 1e6f},
         {"gain", noise->gain, SD_GAIN_STEPS, 1e-4f, 1e4f},
-        {"firmness", noise->firmness, 2, 0, 10},
+        {"firmness", noise->threshold_factor, 2, 0, 10},
         {"clipped-sigma", noise->clipped_sigma, 2, 0, 1e6f},
         {"lift", noise->lift, 2, 0, 1e3f, TRUE},
     };

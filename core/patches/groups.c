@@ -1,8 +1,8 @@
 /* Shrinks groups of similar patches together: a Haar transform across each group, and the square
  * transform within each patch. */
-#include "transform/block.h"
-#include "transform/kernels.h"
-#include "transform/refine.h"
+#include "patches/block.h"
+#include "patches/kernels.h"
+#include "patches/refine.h"
 
 #include <math.h>
 

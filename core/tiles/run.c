@@ -1,57 +1,18 @@
 /* Runs a chain. The calling thread reads, writes and keeps the books, so nothing needs a lock and
  * a front end's callbacks stay on one thread; the workers compute. */
 #include "base/pool.h"
-#include "pipeline/tiles.h"
+#include "tiles/plan.h"
+#include "tiles/tiles.h"
 
 #include <glib/gi18n-lib.h>
 
 enum {
-    /* A wider rectangle is run as several strips, which is what keeps memory flat. */
+    /* A wider rectangle is run as several strips, which is what keeps memory flat. Each border
+     * between strips costs the work of about 400 more columns. */
     STRIP_WIDTH = 4224,
-    /* Tiles in hand for each thread: enough to keep it busy while the caller reads or writes. */
+    /* This many unfinished tiles for each thread keep it busy while the caller reads or writes. */
     TILES_A_THREAD = 24,
 };
-
-static void free_stage(gpointer data)
-{
-    SdStage *stage = data;
-    if (stage->free_data)
-        stage->free_data(stage->data);
-    g_free(stage);
-}
-
-SdChain *sd_chain_new(const SdImage *image)
-{
-    SdChain *chain = g_new0(SdChain, 1);
-    chain->image = *image;
-    chain->stages = g_ptr_array_new_with_free_func(free_stage);
-    sd_chain_add(chain, (SdStage){.planes = image->channels + (image->has_alpha ? 1 : 0)});
-    return chain;
-}
-
-void sd_chain_free(SdChain *chain)
-{
-    g_ptr_array_unref(chain->stages);
-    g_free(chain);
-}
-
-SdStage *sd_chain_source(const SdChain *chain)
-{
-    return chain->stages->pdata[0];
-}
-
-SdStage *sd_chain_add(SdChain *chain, SdStage stage)
-{
-    SdStage *added = g_memdup2(&stage, sizeof stage);
-    g_ptr_array_add(chain->stages, added);
-    return added;
-}
-
-SdRect sd_chain_bounds(const SdChain *chain, int level)
-{
-    return (SdRect){0, 0, ((chain->image.width - 1) >> level) + 1,
-                    ((chain->image.height - 1) >> level) + 1};
-}
 
 typedef struct {
     const SdChain *chain;

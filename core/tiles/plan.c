@@ -1,13 +1,19 @@
-#include "pipeline/tiles.h"
+/* Planning takes two passes. The first goes from the result back to the source, and finds the area
+ * that is wanted of each stage and the grid that its tiles lie on. The second visits the result's
+ * tiles in raster order, and lists each after all the tiles that it reads, depth first. */
+#include "tiles/plan.h"
 
+/* In pixels of the full image, so a coarser stage has smaller tiles. */
 static const int TILE_SIDE = 256;
 
-/* One stage's tiles. The grid depends on the chain alone; `wanted` cuts it down to this run. */
+/* One stage's tiles. The side and the origin depend on the chain alone, never on the rectangle that
+ * is asked for, so a preview's tiles are those of the full run. */
 typedef struct {
     const SdStage *stage;
-    int side, shift;
-    SdRect wanted;
-    SdRect cells; /* the columns and rows of the grid that meet `wanted` */
+    int side;
+    int origin;    /* a tile's corner lies at (origin, origin) */
+    SdRect wanted; /* all that its readers read */
+    SdRect cells;  /* the columns and rows of the grid that meet `wanted` */
     SdTile **tiles;
 } Grid;
 
@@ -17,15 +23,8 @@ typedef struct {
     GQueue *order;
 } Plan;
 
-SdRect sd_stage_reach(const SdStage *stage, const SdStageInput *input, SdRect rect)
-{
-    const int halvings = input->stage->level - stage->level;
-    return sd_rect_grow(halvings >= 0 ? sd_rect_cells(rect, 1 << halvings, 0)
-                                      : sd_rect_of_cells(rect, 1 << -halvings, 0),
-                        input->margin);
-}
-
-/* Where the tiles of an input lie that add to what `rect` reads. */
+/* The area of an input whose tiles a rectangle of the stage needs. Tiles that spill are needed from
+ * that much further away. */
 static SdRect needed_area(const SdChain *chain, const SdStage *stage, const SdStageInput *input,
                           SdRect rect)
 {
@@ -40,15 +39,16 @@ static Grid *grid_of(const Plan *plan, const SdStage *stage)
     return &plan->grids[index];
 }
 
-/* Settles a grid once all its readers have spoken, and passes its demands on to its inputs. */
+/* Lays out a stage's grid, and adds what it needs to its inputs' grids. The grids of all its
+ * readers must have been laid out. */
 static void lay_grid(const Plan *plan, Grid *grid, const SdStage *stage)
 {
     grid->stage = stage;
     grid->side = stage->fixed_tile ? stage->fixed_tile : TILE_SIDE >> stage->level;
-    const int lead = grid->shift;
+    const int lead = grid->origin; /* how far this stage runs ahead of the result */
     if (stage->fixed_tile)
-        grid->shift = 0;
-    grid->cells = sd_rect_cells(grid->wanted, grid->side, grid->shift);
+        grid->origin = 0;
+    grid->cells = sd_rect_cells(grid->wanted, grid->side, grid->origin);
     if (stage->fixed_tile)
         grid->wanted = sd_rect_intersect(sd_rect_of_cells(grid->cells, grid->side, 0),
                                          sd_chain_bounds(plan->chain, stage->level));
@@ -63,16 +63,17 @@ static void lay_grid(const Plan *plan, Grid *grid, const SdStage *stage)
          * just that much, not by a whole row of tiles. */
         const int edge = lead + stage->fixed_tile;
         const SdRect reach = sd_stage_reach(stage, input, (SdRect){0, 0, edge, edge});
-        source->shift = MAX(source->shift, reach.x + reach.width + input->stage->spill);
+        source->origin = MAX(source->origin, reach.x + reach.width + input->stage->spill);
     }
 }
 
 static SdTile *plan_tile(const Plan *plan, Grid *grid, int column, int row);
 
+/* Plans the tiles that meet an area, and makes them needs of `reader` unless that is NULL. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the chain is long
 static void plan_area(const Plan *plan, Grid *grid, SdRect area, SdTile *reader)
 {
-    const SdRect cells = sd_rect_cells(area, grid->side, grid->shift);
+    const SdRect cells = sd_rect_cells(area, grid->side, grid->origin);
     for (int row = cells.y; row < cells.y + cells.height; row++)
         for (int column = cells.x; column < cells.x + cells.width; column++) {
             SdTile *tile = plan_tile(plan, grid, column, row);
@@ -98,7 +99,7 @@ static SdTile *plan_tile(const Plan *plan, Grid *grid, int column, int row)
     tile->chain = plan->chain;
     tile->stage = stage;
     tile->rect = sd_rect_intersect(
-        sd_rect_of_cells((SdRect){column, row, 1, 1}, grid->side, grid->shift), grid->wanted);
+        sd_rect_of_cells((SdRect){column, row, 1, 1}, grid->side, grid->origin), grid->wanted);
     tile->needs = g_ptr_array_new();
     tile->readers = g_ptr_array_new();
     for (int i = 0; i < SD_STAGE_MAX_INPUTS && stage->inputs[i].stage; i++)

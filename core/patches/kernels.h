@@ -1,8 +1,8 @@
-/* The transform's vector code, and the plan of a pass that it works from. */
+/* The vector code of the passes, and the plan that it works from. */
 #pragma once
 
 #include "base/cpu.h"
-#include "transform/basis.h"
+#include "patches/basis.h"
 
 #define SD_MAX_SEARCH_RADIUS 32
 #define SD_MAX_SPACING 16
@@ -19,11 +19,12 @@ typedef struct {
     int planes;
     SdBasis bases[SD_MAX_PLANES]; /* all of one side */
     int refinement;
-    int gain_shift;     /* see sd_gain_at() */
-    int spacing;        /* single patches */
-    int square, radius; /* groups: the side of the chessboard's squares, and the search */
-    int group_size;     /* in a refinement: SD_MAX_GROUP or half that */
-    SdRect corners;     /* the top left pixels of patches that lie inside the image */
+    int gain_shift; /* see sd_gain_at() */
+    int spacing;    /* single patches */
+    int square;     /* groups: the side of the squares of the references' chessboard */
+    int radius;     /* groups: of the search */
+    int group_size; /* in a refinement: SD_MAX_GROUP or half that */
+    SdRect corners; /* the top left pixels of patches that lie inside the image */
 } SdPassPlan;
 
 typedef struct {

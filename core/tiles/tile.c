@@ -1,6 +1,7 @@
 /* The work on one tile: gather its inputs from finished tiles, and run its stage. */
+#include "tiles/tile.h"
+
 #include "base/pixels.h"
-#include "pipeline/tiles.h"
 
 /* Reflects a coordinate into 0 … size − 1, repeating the edge pixel. */
 static int mirror(int position, int size)

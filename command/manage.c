@@ -130,11 +130,12 @@ char *describe_model(const SdModel *model)
                         g_dngettext(GETTEXT_PACKAGE, "Dictionary of %d filter, %d×%d",
                                     "Dictionary of %d filters, %d×%d", model->count),
                         model->count, model->size, model->size);
-    if (model->measure > 0)
+    const double figure = transform ? model->condition : model->l0_infinity;
+    if (figure > 0)
         g_string_append_printf(text,
                                transform ? _("; sparsification error %.4g, condition number %.4g")
                                          : _("; objective %.6g, ℓ0,∞ norm %.0f"),
-                               model->cost, model->measure);
+                               model->cost, figure);
     return g_string_free(text, FALSE);
 }
 

@@ -1,13 +1,27 @@
 /* For sliding.c: moves a tile's patches into blocks and back.
  *
- * The patches lie on a lattice that holds one position in `spacing`. With the tile's rows laid end
- * to end at a suitable pitch, that lattice is simply every spacing-th index. Dealing the indices
- * out into `spacing` phases then puts one pixel of many patches side by side, ready for vectors. */
+ * A vector should hold the same pixel of many patches, but the patches lie `spacing` pixels apart,
+ * and gathering them would be slow. So the pixels are reordered once, in two steps:
+ *
+ * 1. The tile's rows are laid end to end in a flat array. Their pitch is chosen so that a patch
+ *    begins at every spacing-th index, which staggers the rows of patches as a lattice.
+ * 2. The flat array is dealt out like cards into `spacing` arrays, the phases: index i goes to
+ *    place i / spacing of phase i % spacing. Signal processing calls this a polyphase split.
+ *
+ * With a spacing of 3, and capitals for the patches' first pixels:
+ *
+ *     flat      A a₁ a₂ B b₁ b₂ C c₁ c₂
+ *     phase 0   A  B  C
+ *     phase 1   a₁ b₁ c₁
+ *     phase 2   a₂ b₂ c₂
+ *
+ * Pixel p of patch n then lies at offset[p] + n, so one load takes it from consecutive patches. */
 #pragma once
 
-#include "transform/block.h"
-#include "transform/kernels.h"
+#include "patches/block.h"
+#include "patches/kernels.h"
 
+/* The patches in a block. */
 enum {
     WIDTH = SD_MAX_LANES
 };
@@ -15,14 +29,16 @@ enum {
 typedef struct {
     int spacing, side;
     SdRect area;
-    int pitch, start; /* pixel (x, y) of the area has index start + y·pitch + x */
-    int patches;      /* a multiple of WIDTH */
-    int phase_length;
+    int pitch, start;              /* pixel (x, y) of the area has index start + y·pitch + x */
+    int patches;                   /* their count, rounded up to a multiple of WIDTH */
+    int phase_length;              /* floats from one phase to the next */
     int offset[SD_MAX_PATCH_AREA]; /* of each pixel of a patch, in the dealt-out array */
-    int by_phase[SD_MAX_PATCH_AREA], first_in_phase[SD_MAX_SPACING + 1]; /* the pixels, sorted */
+    /* A patch's pixels, sorted by the phase that they lie in, and where each phase begins. */
+    int by_phase[SD_MAX_PATCH_AREA], first_in_phase[SD_MAX_SPACING + 1];
 } Lattice;
 
-/* One plane's arrays. The weights are one for each patch, with zeros before and after. */
+/* One plane's noisy pixels and weighted sums, both dealt out, and a weight for each patch. The
+ * weights have zeros before and after them. */
 typedef struct {
     float *noisy, *sums, *weights;
 } Phases;
@@ -70,8 +86,8 @@ static float *row_in(const Lattice *lattice, float *flat, int x, int y)
     return flat + lattice->start + (y - lattice->area.y) * lattice->pitch + (x - lattice->area.x);
 }
 
-/* Gaps between the rows keep what `flat` held, which is finite. Patches that span them add only to
- * the margin. */
+/* Takes both steps. The gaps between the rows keep what `flat` held, which is finite. Patches that
+ * span a gap add only to the tile's margin, which is thrown away. */
 static void deal_out(const Lattice *lattice, const SdPlanes *planes, int plane, float *flat,
                      float *phases)
 {
@@ -107,8 +123,8 @@ INLINE Vec coverage(const Lattice *lattice, const SdBasis *basis, const float *w
     return total;
 }
 
-/* Divides the weights out of the sums, and undoes deal_out(). Stores overrun their phases, in an
- * order that overwrites the excess. */
+/* Divides the weights out of the sums, and undoes deal_out(). A store may hold more lanes than
+ * there are phases, so the stores go in an order in which later ones overwrite that excess. */
 static void gather_in(const Lattice *lattice, const SdBasis *basis, const Phases *phases,
                       float *flat, SdPlanes *out, int plane)
 {

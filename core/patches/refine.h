@@ -9,8 +9,8 @@
 
 #include <math.h>
 
-#include "transform/block.h"
-#include "transform/kernels.h"
+#include "patches/block.h"
+#include "patches/kernels.h"
 
 enum {
     BINS = SD_SPECTRUM_BINS

@@ -1,0 +1,1 @@
+core_sources += files('chain.c', 'plan.c', 'run.c', 'tile.c')

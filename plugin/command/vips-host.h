@@ -1,6 +1,0 @@
-/* libvips, for the formats that plugin/files leaves to its host. */
-#pragma once
-
-#include "picture.h"
-
-extern const Codec vips_host;
