@@ -11,8 +11,8 @@ Pixels = NDArray[np.uint8]  # rows × columns, or rows × columns × RGB
 Values = NDArray[np.float64]
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"}
-# CC0, 16 megapixels, from Debian's lomiri-wallpapers-16.04.
-LARGE_PHOTO = Path("/usr/share/backgrounds/seeding_by_Clements_Engelhardt.jpg")
+# A well-exposed landscape of 8 megapixels, from Debian's lomiri-wallpapers-16.04.
+LARGE_PHOTO = Path("/usr/share/backgrounds/picosdeeuropa_by_Aitzol_Berasategi.jpg")
 
 
 def find(place: Path) -> list[Path]:

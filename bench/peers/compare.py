@@ -44,8 +44,6 @@ SIZES = {
     "medium": Size(1, (d.REFERENCE_BM3D,), ("best",)),
     "small": Size(0.263, QUICK_PEERS, ("fast", "balanced", "best", "dictionary-24")),
 }
-# These are timed with AVX2 alone as well.
-WITH_AVX2 = {"large": ("fast", "balanced"), "medium": ("best",), "small": ("fast", "balanced")}
 
 
 def samples(pairs: Pairs) -> Pairs:
@@ -87,9 +85,9 @@ def rows_for(size_name: str, mode: str, options: argparse.Namespace) -> Iterator
             if not options.tune_only:
                 figures = measure(peer.at(setting), pairs)
                 yield Row(group, peer.name, ", ".join(f"{n:g}" for n in setting), *figures)
+    has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text()
     for words in (*size.presets, *options.also):
-        narrower = ["AVX2"] if words in (*WITH_AVX2[size_name], *options.also) else []
-        for limit in (d.INSTRUCTION_SETS[-1], *narrower):
+        for limit in (d.INSTRUCTION_SETS[-1], *["AVX2"] * has_avx512):
             if re.search(options.rows, words) and not options.tune_only:
                 figures = measure(d.Ours(options.build, words, limit=limit).run, pairs)
                 yield Row(group, words, "", *figures, ours=True, avx2_alone=limit == "AVX2")

@@ -36,14 +36,16 @@ class Target:
 
 
 TARGETS = (
-    Target("fast", d.BM3D_8, 2),
+    Target("fast", d.BM3D_8, 3),
     Target("fast", d.GEGL_DCT, 10),
     Target("fast", d.GEGL_SMOOTHING, 10),
     Target("fast", d.NON_LOCAL_MEANS, 10),
     Target("fast", d.DCTDNOIZ, 10),
     Target(None, d.BM3D_4, 1),
     Target(None, d.BM3D_3, 1),
-    Target("balanced", d.BM3D_2, 2),
+    Target("balanced", d.BM3D_2, 5),
+    Target("dictionary-24", d.BM3D_2, 2),
+    Target("best", d.BM3D_2, 0.5),
     Target("best", d.REFERENCE_BM3D, 5, 0.25),
 )
 

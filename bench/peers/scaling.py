@@ -12,6 +12,7 @@ from bench.photos import Pixels
 
 TILE_MEGAPIXELS = 2.4
 REPEATS = {"2.4": (1, 1), "24": (2, 5), "100": (6, 7)}  # across and down
+SIGMA, LIGHT_SIGMA = 25, 4
 QUICK = 3.0  # seconds; a shorter run is repeated, and its least time counts
 
 
@@ -54,7 +55,7 @@ def main() -> None:
     options = parser.parse_args()
 
     clean = photos.shrink(photos.load(photos.find(options.photo)[0]), TILE_MEGAPIXELS)
-    noisy = photos.add_noise(clean, 25, 0)
+    noisy = photos.add_noise(clean, SIGMA, 0)
     middle = options.sizes[len(options.sizes) // 2]
     threads, sizes = [], []
     for preset in options.presets:
@@ -62,6 +63,8 @@ def main() -> None:
         one = measure(Ours(options.build, preset, 1), noisy, middle)
         threads.append(threads_row(preset, one, two[middle]))
         sizes += [size_row(preset, run) for run in two.values()]
+        light = measure(Ours(options.build, preset, 2), photos.add_noise(clean, LIGHT_SIGMA, 0), middle)
+        sizes.append(size_row(f"{preset}, σ = {LIGHT_SIGMA}", light))
 
     kernels = output_of([options.build / "bench/peers/time-kernels"]).strip()
     times = ["1 thread, s", "2 threads, s", "Speed-up"]

@@ -28,6 +28,8 @@ static const float DOUBT = 2.5f;
 /* Against the outlier's height: the root mean square misfit of a tent, its rise two pixels
  * out, and the other two channels at its centre. */
 static const float TENT_MISFIT = 0.04f, TENT_SKIRT = 0.018f, TENT_OTHERS = 0.12f;
+/* A picture has salt and pepper if this share of its pixels are faults at black or at white. */
+static const float PEPPERED_SHARE = 0.002f;
 /* Of a faulty pixel's channels, those that are off by this share of the worst are replaced. */
 static const float FAULTY_CHANNEL = 0.3f;
 
@@ -68,8 +70,26 @@ float sd_specks_least(const GPtrArray *windows, int channels)
 typedef struct {
     SdPoint at;
     float odds[9]; /* logarithms */
-    gboolean among_strokes;
+    gboolean among_strokes, saturated;
 } Verdict;
+
+/* Whether a channel of this pixel is black or white, while few of its neighbours are near that. */
+static gboolean is_saturated_alone(const SdPlanes *planes, int channels, SdPoint at, float least)
+{
+    for (int c = 0; c < channels; c++) {
+        const float *pixel = sd_planes_at(planes, c, at.x, at.y);
+        if (*pixel != 0 && !(fabsf(*pixel - 1) < 1e-3f))
+            continue;
+        int near = 0;
+        for (int i = 0; i < 9; i++) {
+            const float other = pixel[(i / 3 - 1) * planes->stride + i % 3 - 1];
+            near += i != CENTRE && !(fabsf(other - *pixel) > least);
+        }
+        if (near <= 1)
+            return TRUE;
+    }
+    return FALSE;
+}
 
 /* Whether thin lines of the outlier's own kind lie near it, as letters do near a full stop. The
  * network knows common fonts only, and a lost decimal point is worse than a speck. */
@@ -163,6 +183,7 @@ static gboolean judge(const SdPlanes *planes, int channels, float least, const G
                 continue;
             verdict.among_strokes =
                 verdict.odds[CENTRE] > 0 && is_among_strokes(planes, channels, verdict.at);
+            verdict.saturated = is_saturated_alone(planes, channels, verdict.at, least);
             g_array_append_val(verdicts, verdict);
         }
     }
@@ -193,11 +214,14 @@ gboolean sd_specks_find(const GPtrArray *windows, int channels, SdSpecks *specks
     layers(); /* loads them before any worker starts */
     specks->least = sd_specks_least(windows, channels);
     g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(Verdict));
+    double outlier_share = 0;
     for (guint i = 0; i < windows->len; i++) {
         const SdPlanes *window = windows->pdata[i];
         g_autoptr(GArray) outliers = g_array_new(FALSE, FALSE, sizeof(SdPoint));
         sd_outlier_kernels()->find(window, channels, sd_rect_grow(window->rect, -SD_SPECK_SIGHT),
                                    specks->least, outliers);
+        outlier_share +=
+            (double)outliers->len / window->rect.width / window->rect.height / windows->len;
         const guint count = MIN(outliers->len, MOST_SURVEYED / windows->len);
         for (guint kept = 0; kept < count; kept++)
             g_array_index(outliers, SdPoint, kept) =
@@ -207,6 +231,13 @@ gboolean sd_specks_find(const GPtrArray *windows, int channels, SdSpecks *specks
             return FALSE;
     }
     specks->prior = find_prior(verdicts);
+    int saturated = 0;
+    for (guint i = 0; i < verdicts->len; i++) {
+        const Verdict *each = &g_array_index(verdicts, Verdict, i);
+        saturated +=
+            each->saturated && !each->among_strokes && each->odds[CENTRE] + specks->prior > 0;
+    }
+    specks->peppered = outlier_share * saturated > PEPPERED_SHARE * verdicts->len;
     return TRUE;
 }
 
@@ -219,6 +250,14 @@ typedef struct {
 static guint8 *mark_at(const Faults *faults, int x, int y)
 {
     return faults->marks + (y - faults->rect.y) * faults->rect.width + x - faults->rect.x;
+}
+
+/* Marks a pixel, and lists it for repair if it lies in `rect`. */
+static void mark(const Faults *faults, SdPoint at, SdRect rect, GArray *faulty)
+{
+    if (!*mark_at(faults, at.x, at.y) && sd_rect_intersect((SdRect){at.x, at.y, 1, 1}, rect).width)
+        g_array_append_val(faulty, at);
+    *mark_at(faults, at.x, at.y) = TRUE;
 }
 
 /* A faulty pixel takes the median of its sound neighbours, from further out if it has few. */
@@ -264,13 +303,15 @@ gboolean sd_specks_mend(const SdSpecks *specks, const SdPlanes *in, SdPlanes *ou
             continue;
         for (int pixel = 0; verdict->odds[CENTRE] + specks->prior > 0 && pixel < 9; pixel++) {
             const SdPoint at = {verdict->at.x + pixel % 3 - 1, verdict->at.y + pixel / 3 - 1};
-            if ((pixel != CENTRE && verdict->odds[pixel] <= 0) || *mark_at(&faults, at.x, at.y))
-                continue;
-            *mark_at(&faults, at.x, at.y) = TRUE;
-            if (sd_rect_intersect((SdRect){at.x, at.y, 1, 1}, rect).width)
-                g_array_append_val(faulty, at);
+            if (pixel == CENTRE || verdict->odds[pixel] > 0)
+                mark(&faults, at, rect, faulty);
         }
     }
+    /* Salt and pepper on an edge or a pattern is no outlier, but its value gives it away. */
+    for (int y = searched.y; specks->peppered && y < searched.y + searched.height; y++)
+        for (int x = searched.x; x < searched.x + searched.width; x++)
+            if (is_saturated_alone(in, out->count, (SdPoint){x, y}, specks->least))
+                mark(&faults, (SdPoint){x, y}, rect, faulty);
     for (guint i = 0; i < faulty->len; i++)
         replace(in, &faults, g_array_index(faulty, SdPoint, i), out);
     return TRUE;

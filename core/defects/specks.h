@@ -23,6 +23,7 @@ static inline int sd_speck_input(int channel, int x, int y)
 typedef struct {
     float least; /* the height of the lowest outlier that is looked at */
     float prior; /* added to the network's log-odds: negative where the frame has few specks */
+    gboolean peppered; /* the picture is full of lone black or white pixels */
 } SdSpecks;
 
 /* The planes in all that follows hold perceptual channels, with NaN for invalid pixels. */

@@ -70,9 +70,26 @@ static void test_salt_and_pepper_goes(Fixture *f, G_GNUC_UNUSED gconstpointer da
         if (g_rand_double(f->random) < 0.05)
             fill(f->noisy, (SdRect){x, y, 1, 1}, g_rand_boolean(f->random) ? 1 : 0);
     }
-    /* A few are left, on the stripes. All of them together would make this over 20 dB. */
-    expect_at_most(decibels(error_now(f), without), 7.5, "dB lost to salt and pepper");
+    expect_at_most(decibels(error_now(f), without), 0.6, "dB lost to salt and pepper");
     expect_any_rectangle_the_same(f);
+}
+
+/* Black strokes one pixel wide have the very value of the pepper around them. */
+static void test_peppered_strokes_stay(Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+    fill(f->clean, f->clean->all, 0.8f);
+    const SdRect stroke = {20, 100, 200, 1};
+    fill(f->clean, stroke, 0);
+    g_autoptr(Picture) page = crop(f->clean, f->clean->all);
+    FOR_PIXELS (x, y, ((SdRect){0, 120, WIDTH, HEIGHT - 120})) {
+        if (g_rand_double(f->random) < 0.03)
+            fill(page, (SdRect){x, y, 1, 1}, 0);
+    }
+    g_autoptr(SdAnalysis) analysis = analyse(page, f->preset, 1);
+    g_assert_true(analysis->survey.frame.specks.peppered);
+    g_autoptr(Picture) result = apply(page, analysis, &f->preset->settings, page->all, 1);
+    expect_at_most(most_between(result, page, (SdRect){21, 100, 198, 1}), 0.02,
+                   "change in a stroke");
 }
 
 static void test_full_stops_stay(Fixture *f, G_GNUC_UNUSED gconstpointer data)
@@ -106,7 +123,7 @@ static void test_banding_goes(Fixture *f, G_GNUC_UNUSED gconstpointer data)
         add_banding(f, columns, SIGMA);
         /* The offsets' standard deviation is SIGMA/√3. Their slow drift cannot be told from tone.
          */
-        expect_at_most(error_now(f) / (SIGMA / sqrt(3)), 0.7, "share of the banding left");
+        expect_at_most(error_now(f) / (SIGMA / sqrt(3)), 0.65, "share of the banding left");
         expect_any_rectangle_the_same(f);
         paste(f->noisy, plain, 0, 0);
     }
@@ -161,6 +178,7 @@ int main(int argc, char **argv)
     g_test_set_nonfatal_assertions();
     add_in_grey_and_colour("stuck-pixels", test_stuck_pixels_go);
     add_in_grey_and_colour("salt-and-pepper", test_salt_and_pepper_goes);
+    add_in_grey_and_colour("peppered-strokes", test_peppered_strokes_stay);
     add_in_grey_and_colour("full-stops", test_full_stops_stay);
     add_in_grey_and_colour("banding", test_banding_goes);
     add_in_grey_and_colour("lines-stay", test_lines_of_the_picture_stay);
