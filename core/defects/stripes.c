@@ -283,11 +283,12 @@ void sd_stripes_clear(SdStripes *stripes)
     g_clear_pointer(&stripes->columns.offsets, g_free);
 }
 
-/* A pixel that equals its neighbours in the lines before and after it has no banding. */
+/* A pixel that equals its neighbours in the lines before and after it has no banding. Nor has one
+ * that is clipped to black or white. */
 static float banding_at(const SdBanding *banding, int channel, int line, float place,
                         const float *above, const float *pixel, const float *below)
 {
-    if (!banding->offsets || (*above == *pixel && *below == *pixel))
+    if (!banding->offsets || (*above == *pixel && *below == *pixel) || *pixel == 0 || *pixel == 1)
         return 0;
     const int tone = MIN((int)place, SD_STRIPE_TONES - 2);
     const float *gains = banding->gains + tone;

@@ -15,15 +15,14 @@ enum {
 
 /* In standard deviations. */
 static const float GROUP_THRESHOLD = 2.55f;
-/* Patches are matched on the last estimate with this share of what it removed put back: on the
- * estimate alone, a group would only confirm that estimate's errors. */
-static const float GUIDE_RESIDUAL = 0.25f;
-/* Refinements after the first denoise such a mixture too. Its noise is what was put back and what
- * the estimate still held: this many times the former. */
+/* Patches are matched on the last estimate with a share of what it removed put back: on the
+ * estimate alone, a group would only confirm that estimate's errors. The share is lower after a
+ * refinement. */
+static const float GUIDE_RESIDUAL = 0.25f, LATER_GUIDE_RESIDUAL = 0.15f;
+/* Refinements after the first also denoise such a mixture, in place of the noisy image. */
 static const float LATER_RESIDUAL = 0.3f;
-static const float LATER_NOISE = 1.5f;
 /* The values of GroupNoise.pilot_share in the first refinement and in later ones. */
-static const float FIRST_PILOT_SHARE = 1.5f, LATER_PILOT_SHARE = 0.4f;
+static const float FIRST_PILOT_SHARE = 1.5f, LATER_PILOT_SHARE = 0.7f;
 /* A variance under that of rounding to 14 bits. */
 static const float NO_NOISE = 3e-10f;
 /* The last estimate is averaged in with this weight, so it stays where no group has reached. */
@@ -155,9 +154,9 @@ INLINE void refine_plane(const SdPassPlan *plan, SdPlanes *const *in, int plane,
                          SdPlanes *out)
 {
     const GroupNoise noise =
-        plan->refinement > 1 ? (GroupNoise){LATER_NOISE * LATER_RESIDUAL * LATER_RESIDUAL * gain,
-                                            LATER_PILOT_SHARE, gain}
-                             : (GroupNoise){gain, FIRST_PILOT_SHARE, gain};
+        plan->refinement > 1
+            ? (GroupNoise){LATER_RESIDUAL * LATER_RESIDUAL * gain, LATER_PILOT_SHARE, gain}
+            : (GroupNoise){gain, FIRST_PILOT_SHARE, gain};
     const SdBasis *basis = &plan->bases[plane];
     load_dct_group(in[SD_IN_NOISY], plane, group, size, scratch->patches, scratch->block);
     load_dct_group(in[SD_IN_ESTIMATE], plane, group, size, scratch->patches, scratch->spare);
@@ -247,7 +246,7 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
     g_autoptr(SdPlanes) guide = sd_planes_new(in[SD_IN_NOISY]->rect, 1, error);
     if (!guide)
         return FALSE;
-    mix(in, GUIDE_RESIDUAL, guide);
+    mix(in, plan->refinement > 1 ? LATER_GUIDE_RESIDUAL : GUIDE_RESIDUAL, guide);
     if (plan->refinement > 1)
         mix(in, LATER_RESIDUAL, in[SD_IN_NOISY]);
     Scratch scratch = {0};

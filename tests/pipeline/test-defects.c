@@ -77,13 +77,13 @@ static void test_salt_and_pepper_goes(Fixture *f, G_GNUC_UNUSED gconstpointer da
 /* Black strokes one pixel wide have the very value of the pepper around them. */
 static void test_peppered_strokes_stay(Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
-    fill(f->clean, f->clean->all, 0.8f);
+    fill(f->clean, f->clean->all, 0.5f);
     const SdRect stroke = {20, 100, 200, 1};
     fill(f->clean, stroke, 0);
     g_autoptr(Picture) page = crop(f->clean, f->clean->all);
     FOR_PIXELS (x, y, ((SdRect){0, 120, WIDTH, HEIGHT - 120})) {
         if (g_rand_double(f->random) < 0.03)
-            fill(page, (SdRect){x, y, 1, 1}, 0);
+            fill(page, (SdRect){x, y, 1, 1}, g_rand_boolean(f->random) ? 1 : 0);
     }
     g_autoptr(SdAnalysis) analysis = analyse(page, f->preset, 1);
     g_assert_true(analysis->survey.frame.specks.peppered);
