@@ -14,7 +14,7 @@ from train import fixture, measuring, photos, policy, specks, weights
 from train.meter import Meter
 
 # Pictures simulated, and steps of fitting.
-SIZES = {"meter": (70_000, 60_000), "specks": (40_000, 40_000), "policy": (12_000, 3_000)}
+SIZES = {"meter": (70_000, 60_000), "specks": (40_000, 40_000), "policy": (9_000, 3_000)}
 
 
 def main() -> None:

@@ -197,7 +197,9 @@ def clothed(random: Random, photo: Values) -> Values:
     folds, pattern = log_uniform(random, 1, 10), np.zeros((side, side, 1), np.float32)
     for angle in (turn, turn + np.pi / 2)[: random.choice([1, 1, 2])]:
         along = floats(columns * np.cos(angle) + rows * np.sin(angle))
-        pattern += np.sin((along + folds * swell(random.integers(3, 10))) * (2 * np.pi / period))
-    cover = np.clip(4 * (swell(random.integers(2, 7)) + random.uniform(-0.7, 1)), 0, 1)
+        pattern += np.sin(
+            (along + folds * swell(int(random.integers(3, 10)))) * (2 * np.pi / period)
+        )
+    cover = np.clip(4 * (swell(int(random.integers(2, 7))) + random.uniform(-0.7, 1)), 0, 1)
     depth = log_uniform(random, 0.08, 0.6) * (1 + 0.25 * swell(8))
     return np.clip(floats(photo * (1 + cover * depth * pattern)), 0, 1)

@@ -107,7 +107,7 @@ def any_grain(random: Random) -> Medium:
     if choice < 0.25:
         return noise
     if choice < 0.35:
-        box = random.integers(2, 5)
+        box = int(random.integers(2, 5))
         return replace(noise, size=(0, 0), box=(box, box) if random.random() < 0.7 else (box, 1))
     if choice < 0.55:
         white = sigma * log_uniform(random, 0.2, 4)

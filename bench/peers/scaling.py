@@ -63,7 +63,9 @@ def main() -> None:
         one = measure(Ours(options.build, preset, 1), noisy, middle)
         threads.append(threads_row(preset, one, two[middle]))
         sizes += [size_row(preset, run) for run in two.values()]
-        light = measure(Ours(options.build, preset, 2), photos.add_noise(clean, LIGHT_SIGMA, 0), middle)
+        light = measure(
+            Ours(options.build, preset, 2), photos.add_noise(clean, LIGHT_SIGMA, 0), middle
+        )
         sizes.append(size_row(f"{preset}, σ = {LIGHT_SIGMA}", light))
 
     kernels = output_of([options.build / "bench/peers/time-kernels"]).strip()

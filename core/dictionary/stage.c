@@ -20,7 +20,9 @@
 #define LAMBDA 2.0f /* in deviations of the noise, where the pilot's code is empty */
 /* ρ and λ grow for a dictionary whose typical power is above this, as a transform's is. */
 #define USUAL_POWER 12.0f
+/* A pilot that has been refined needs less of the change, and its chroma needs none. */
 #define CHANGE_SHARE 0.4f
+#define REFINED_CHANGE_SHARE 0.22f
 
 typedef struct {
     float relief;        /* how fast a weight falls with the code's energy over the noise's */
@@ -38,8 +40,9 @@ enum {
 typedef struct {
     SdFourier *fourier;
     SdBank *bank;
+    int planes; /* that are coded; the others stay the pilot's */
     int margin, iterations, gain_shift;
-    float rho, lambda;
+    float rho, lambda, change_share;
     float *deviation;  /* of the noise on each filter of each plane */
     float *dense_gain; /* the variance that white noise of 1 has in each map of the dense code */
 } Denoiser;
@@ -150,7 +153,8 @@ static void write_result(const Denoiser *denoiser, const Tile *tile, SdPlanes *o
         float *row = sd_planes_at(out, plane, out->rect.x, out->rect.y + y);
         const gsize first = (y + margin) * side + margin;
         for (int x = 0; x < out->rect.width; x++)
-            row[x] = tile->pilot[first + x] + CHANGE_SHARE * tile->change[2 * (first + x)];
+            row[x] =
+                tile->pilot[first + x] + denoiser->change_share * tile->change[2 * (first + x)];
     }
 }
 
@@ -173,7 +177,9 @@ static gboolean denoise_tile(const void *data, SdPlanes *const *in, SdPlanes *ou
     solver->weights = tile.weights;
     solver->relaxation = RELAXATION;
 
-    for (int plane = 0; plane < out->count; plane++) {
+    for (int plane = denoiser->planes; plane < out->count; plane++)
+        sd_planes_copy(out, plane, in[PILOT], plane);
+    for (int plane = 0; plane < denoiser->planes; plane++) {
         if (plane < in[GAIN]->count)
             set_gain_root(denoiser, in[GAIN], plane, in[PILOT]->rect, tile.gain_root);
         copy_to_square(in[PILOT], plane, side, tile.pilot);
@@ -214,11 +220,14 @@ static float typical_power(const SdBank *bank)
 gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage *pilot,
                              SdModel *dictionary, const SdSettings *settings, GError **error)
 {
-    const int planes = image->noisy->planes, maps = sd_round_up(dictionary->count, 2);
+    const gboolean refined = settings->refinements > 0;
+    const int planes = refined ? 1 : image->noisy->planes, maps = sd_round_up(dictionary->count, 2);
     const int side = sd_fourier_side(MAX(TILE_SIDE, 2 * dictionary->size));
     const int margin = MAX(LEAST_MARGIN, dictionary->size / 3);
     Denoiser *denoiser = g_new(Denoiser, 1);
     *denoiser = (Denoiser){.fourier = sd_fourier_new(side),
+                           .planes = planes,
+                           .change_share = refined ? REFINED_CHANGE_SHARE : CHANGE_SHARE,
                            .margin = margin,
                            .iterations = settings->iterations,
                            .gain_shift = sd_gain_shift(image),
@@ -238,8 +247,8 @@ gboolean sd_dictionary_stage(SdStage *stage, const SdNoisyImage *image, SdStage 
                 &image->spectra[plane], sd_filter_at(dictionary, k), dictionary->size));
 
     *stage = (SdStage){.level = image->noisy->level,
-                       .planes = planes,
-                       .inputs = {[NOISY] = {image->noisy, margin},
+                       .planes = pilot->planes,
+                       .inputs = {[NOISY] = {image->noisy, margin, planes},
                                   [PILOT] = {pilot, margin},
                                   [GAIN] = sd_gain_input(image, margin)},
                        .fixed_tile = side - 2 * margin,

@@ -74,7 +74,8 @@ static SdPlanes *denoise(const Fixture *f, SdRect rect)
 {
     SdStage source = {.planes = 1}, stage;
     const SdNoisyImage image = {&source, &source, {f->spectrum}};
-    const SdSettings settings = sd_settings_default();
+    SdSettings settings = sd_settings_default();
+    settings.refinements = 0; /* the pilot here is a mere blur */
     g_assert_true(sd_dictionary_stage(&stage, &image, &source, f->dictionary, &settings, NULL));
     g_assert_cmpint(stage.fixed_tile, >=, SIDE);
     SdPlanes *in[INPUTS], *out = sd_planes_new(rect, 1, NULL);

@@ -61,7 +61,7 @@ static void test_clipping_bias_goes(void)
         double mean = 0;
         for (gsize i = 0; i < value_count(result); i++)
             mean += result->pixels[i] / (SIDE * SIDE * LEVEL);
-        expect_at_most(fabs(mean - level), 2, "levels of bias at %d", level);
+        expect_at_most(fabs(mean - level), 1.2, "levels of bias at %d", level);
     }
 }
 
@@ -120,7 +120,7 @@ static void test_each_tone_has_its_amount(void)
         for (int tone = 0; tone < 3; tone++) {
             const SdRect patch = inset((SdRect){tone * SIDE, 0, SIDE, SIDE}, 8);
             expect_at_most(rms_between(result, tone == spared ? noisy : clean, patch) / (SIGMA / 2),
-                           tone == spared ? 0.001 : 0.15, "error in tone %d with %s", tone,
+                           tone == spared ? 0.001 : 0.06, "error in tone %d with %s", tone,
                            off[spared]);
         }
     }

@@ -126,7 +126,7 @@ static void test_coarse_noise_goes(void)
             pixel(clean, x, y)[c] = hypot(x - 150, y - 200) < 110 ? 0.7f - 0.1f * c : 0.3f;
     }
     g_autoptr(Picture) noisy = with_coarse_noise(clean, SIGMA, 5);
-    expect_at_most(error_after(noisy, clean, preset, clean->all) / SIGMA, 0.45, "noise left");
+    expect_at_most(error_after(noisy, clean, preset, clean->all) / SIGMA, 0.22, "noise left");
 }
 
 static void test_small_subject_on_a_transparent_layer(void)

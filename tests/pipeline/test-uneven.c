@@ -52,7 +52,7 @@ static void test_extreme_block_spoils_nothing(void)
             g_autoptr(Picture) result = denoise(marked, preset);
             expect_at_most(decibels(rms_between(result, clean, WELL_LEFT), alone), 0.3,
                            "dB lost to a block of %g", extremes[i]);
-            expect_at_most(rms_between(result, clean, beside) / (0.2 * SIGMA), 1,
+            expect_at_most(rms_between(result, clean, beside) / (0.2 * SIGMA), 0.4,
                            "noise left beside a block of %g", extremes[i]);
             expect_at_most(most_between(result, marked, inset(block, 12)) / fabsf(extremes[i]),
                            0.01, "relative change in a block of %g", extremes[i]);

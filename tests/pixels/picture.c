@@ -218,6 +218,23 @@ double error_after(const Picture *noisy, const Picture *clean, const SdPreset *p
     return rms_between(result, clean, rect);
 }
 
+double most_noise_left(const SdPreset *preset)
+{
+    /* The first four keep noise on purpose. */
+    static const struct {
+        const char *name;
+        double share;
+    } limits[] = {{"colour-only", 0.77},
+                  {"night-sky", 0.47},
+                  {"film-scan", 0.37},
+                  {"portrait", 0.35},
+                  {"fast", 0.26}};
+    for (gsize i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (g_str_equal(preset->name, limits[i].name))
+            return limits[i].share;
+    return 0.2;
+}
+
 void expect_at_most(double value, double limit, const char *format, ...)
 {
     va_list arguments;

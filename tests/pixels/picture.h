@@ -8,11 +8,6 @@
 #define LEVEL (1.0 / 255)
 #define SIGMA (10 * LEVEL)
 #define SIDE 128
-/* Every preset leaves less than this share of white noise. Luma alone holds 0.75 of it. */
-#define MOST_NOISE_LEFT 0.8
-/* In dB. A line fitted to noisy points has four times the variance at its end that it has in its
- * middle, so no denoiser does as well on a pixel that has neighbours on one side only. */
-#define ONE_SIDED_LOSS 6
 
 typedef struct {
     SdImage image; /* reads `pixels` */
@@ -70,6 +65,9 @@ double rms_between(const Picture *a, const Picture *b, SdRect rect);
 double most_between(const Picture *a, const Picture *b, SdRect rect);
 /* The error in `rect` after denoising. */
 double error_after(const Picture *noisy, const Picture *clean, const SdPreset *preset, SdRect rect);
+
+/* The share of white noise that a shipped preset may leave in scene_new(). */
+double most_noise_left(const SdPreset *preset);
 
 /* Fails the test, but lets it go on, unless value ≤ limit. */
 void expect_at_most(double value, double limit, const char *format, ...) G_GNUC_PRINTF(3, 4);

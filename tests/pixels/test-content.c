@@ -2,11 +2,10 @@
  */
 #include "picture.h"
 
-static void expect_unchanged(const Picture *picture, const SdPreset *preset, double levels,
-                             const char *name)
+static void expect_unchanged(const Picture *picture, const SdPreset *preset, const char *name)
 {
     g_autoptr(Picture) result = denoise(picture, preset);
-    expect_at_most(most_between(result, picture, picture->all) / LEVEL, levels,
+    expect_at_most(most_between(result, picture, picture->all) / LEVEL, 0.02,
                    "levels changed in %s, %d channels", name, picture->image.channels);
 }
 
@@ -14,17 +13,17 @@ static void test_clean_pictures_stay(SdPreset *preset)
 {
     for (int channels = 1; channels <= 3; channels += 2) {
         g_autoptr(Picture) picture = picture_new(SIDE, SIDE, channels, FALSE);
-        expect_unchanged(picture, preset, 0.1, "black");
+        expect_unchanged(picture, preset, "black");
         write_text(picture, inset(picture->all, 3), 1);
-        expect_unchanged(picture, preset, 1, "white text on black");
+        expect_unchanged(picture, preset, "white text on black");
         fill(picture, picture->all, 1);
-        expect_unchanged(picture, preset, 0.1, "white");
+        expect_unchanged(picture, preset, "white");
         write_text(picture, inset(picture->all, 3), 0.1F);
-        expect_unchanged(picture, preset, 1, "dark text on white");
+        expect_unchanged(picture, preset, "dark text on white");
         fill(picture, picture->all, 0.4F);
-        expect_unchanged(picture, preset, 0.1, "flat grey");
+        expect_unchanged(picture, preset, "flat grey");
         fill(picture, (SdRect){0, 0, 53, SIDE}, 0.7F);
-        expect_unchanged(picture, preset, 0.5, "two tones");
+        expect_unchanged(picture, preset, "two tones");
 
         FOR_PIXELS (x, y, picture->all) {
             const double outline = CLAMP(fabs(fmod(hypot(x - 60, y - 70), 21) - 10) - 0.5, 0, 1);
@@ -32,13 +31,13 @@ static void test_clean_pictures_stay(SdPreset *preset)
                 pixel(picture, x, y)[c] =
                     (float)(outline * (x + 2 * y > 150 ? 0.9 : 0.3 + c * 0.2));
         }
-        expect_unchanged(picture, preset, 1, "a drawing");
+        expect_unchanged(picture, preset, "a drawing");
 
         FOR_PIXELS (x, y, picture->all) {
             for (int c = 0; c < channels; c++)
                 pixel(picture, x, y)[c] = (float)(round(20000 + 17.3 * x + c * 5.1 * y) / 65535);
         }
-        expect_unchanged(picture, preset, 0.1, "a 16-bit ramp");
+        expect_unchanged(picture, preset, "a 16-bit ramp");
     }
 }
 
@@ -73,7 +72,7 @@ static void test_clean_surroundings_do_not_mislead(SdPreset *preset)
         g_autoptr(Picture) result = denoise(page, preset), inside = crop(result, photo);
         expect_at_most(decibels(rms_between(inside, clean, middle), alone), 0.5, "dB lost to %s",
                        cases[i].name);
-        expect_at_most(rms_between(result, page, far) / LEVEL, cases[i].captioned ? 4 : 0.5,
+        expect_at_most(rms_between(result, page, far) / LEVEL, cases[i].captioned ? 0.4 : 0.1,
                        "levels changed in %s", cases[i].name);
     }
 }

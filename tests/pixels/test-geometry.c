@@ -49,7 +49,8 @@ static double rms_on_edges(const Picture *a, const Picture *b)
     return sqrt(squares / 4);
 }
 
-/* The edges against the same noisy pixels in the middle of a larger picture. */
+/* The edges against the same noisy pixels in the middle of a larger picture. They have half the
+ * neighbours, which on this smooth scene costs about 3 dB. */
 static void test_no_stripe_at_the_border(SdPreset *preset)
 {
     const SdRect middle = {24, 24, 163, 125};
@@ -58,8 +59,8 @@ static void test_no_stripe_at_the_border(SdPreset *preset)
     g_autoptr(SdAnalysis) analysis = analyse(noisy, preset, 1);
     g_autoptr(Picture) at_edge = apply(noisy, analysis, &preset->settings, noisy->all, 1);
     g_autoptr(Picture) inside = apply(larger, analysis, &preset->settings, middle, 1);
-    expect_at_most(decibels(rms_on_edges(at_edge, truth), rms_on_edges(inside, truth)),
-                   ONE_SIDED_LOSS, "dB lost on the edges");
+    expect_at_most(decibels(rms_on_edges(at_edge, truth), rms_on_edges(inside, truth)), 3.2,
+                   "dB lost on the edges");
 
     /* Where the picture is flat, nothing would hide a stripe. */
     fill(truth, truth->all, 0.5F);
@@ -96,7 +97,7 @@ static void test_instruction_sets_agree(SdPreset *preset)
         for (SdIsa isa = SD_ISA_BASELINE + 1; isa <= best; isa++) {
             sd_isa_limit(isa);
             g_autoptr(Picture) result = denoise(noisy, preset);
-            expect_at_most(rms_between(result, baseline, noisy->all) / LEVEL, 0.5,
+            expect_at_most(rms_between(result, baseline, noisy->all) / LEVEL, 0.05,
                            "levels from the baseline in set %d, %d channels", isa, channels);
         }
     }
@@ -112,9 +113,13 @@ static void test_any_size(SdPreset *preset)
         g_autoptr(Picture) clean = scene_new(width, height, 3, FALSE);
         g_autoptr(Picture) noisy = with_noise(clean, SIGMA);
         preset->settings.sigma = i % 2 ? SIGMA / LEVEL : 0;
-        expect_at_most(error_after(noisy, clean, preset, clean->all),
-                       1.1 * rms_between(noisy, clean, clean->all), "error at %d × %d, σ %s", width,
-                       height, i % 2 ? "stated" : "measured");
+        /* A few pixels must only come to no harm. The meter needs more of them than the passes. */
+        const int area = width * height;
+        const gboolean enough = i % 2 ? area >= 49 : area >= 2000;
+        expect_at_most(error_after(noisy, clean, preset, clean->all) /
+                           rms_between(noisy, clean, clean->all),
+                       enough ? (1 + 2 * most_noise_left(preset)) / 3 + 0.1 : 1.02,
+                       "noise left at %d × %d, σ %s", width, height, i % 2 ? "stated" : "measured");
     }
 }
 
@@ -127,7 +132,7 @@ static void test_long_strip(SdPreset *preset)
         const SdRect end = {left, 0, 200, 50};
         g_autoptr(Picture) result = apply(noisy, analysis, &preset->settings, end, 2);
         g_autoptr(Picture) truth = crop(clean, end);
-        expect_at_most(rms_between(result, truth, truth->all) / SIGMA, MOST_NOISE_LEFT,
+        expect_at_most(rms_between(result, truth, truth->all) / SIGMA, most_noise_left(preset),
                        "noise left");
     }
 }

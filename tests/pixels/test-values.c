@@ -65,7 +65,7 @@ static void test_any_range(SdPreset *preset)
     /* The amounts by tone are meant to follow what is seen, which an offset changes. */
     preset->settings.shadows = preset->settings.midtones = preset->settings.highlights = 1;
     const double plain = error_when_stored(&(Storage){.scale = 1}, preset);
-    expect_at_most(plain / SIGMA, MOST_NOISE_LEFT, "noise left at full scale");
+    expect_at_most(plain / SIGMA, most_noise_left(preset), "noise left at full scale");
     for (const Storage *storage = storages; storage < storages + G_N_ELEMENTS(storages); storage++)
         expect_at_most(decibels(error_when_stored(storage, preset), plain), 0.3, "dB lost with %s",
                        storage->name);
@@ -115,8 +115,8 @@ static void check_holes(const SdPreset *preset, const Picture *clean, float one,
     const SdRect all = clean->all, rim = inset(holes[4], -2);
     expect_at_most(decibels(rms_between(from_a, clean, all), rms_between(unholed, clean, all)), 0.5,
                    "dB lost to the holes");
-    expect_at_most(decibels(rms_between(from_a, clean, rim), rms_between(unholed, clean, rim)),
-                   ONE_SIDED_LOSS, "dB lost on a hole's rim");
+    expect_at_most(decibels(rms_between(from_a, clean, rim), rms_between(unholed, clean, rim)), 4.8,
+                   "dB lost on a hole's rim");
 }
 
 static void test_not_finite_pixels_stay_alone(SdPreset *preset)
