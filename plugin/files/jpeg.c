@@ -16,6 +16,7 @@
 
 #define DEFAULT_QUALITY 95
 #define APP_MARKERS 16
+#define MARKER_LOSSLESS 0xC3
 #define MOST_STRAY_BYTES 16
 
 /* What a result takes over from a JPEG input. */
@@ -84,6 +85,17 @@ static void coder_clear(Coder *coder)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Coder, coder_clear)
 
+/* libjpeg-turbo 3 takes such a file, whose blocks are single samples. We could not write it back.
+ */
+static gboolean is_lossless(j_decompress_ptr input)
+{
+#if JPEG_LIB_VERSION >= 70
+    return input->min_DCT_h_scaled_size == 1;
+#else
+    return input->min_DCT_scaled_size == 1;
+#endif
+}
+
 static gboolean refuse_input(const Coder *coder, GError **error)
 {
     switch (coder->errors.msg_code) {
@@ -144,6 +156,8 @@ static gboolean decode(Picture *picture, Coder *coder, GError **error)
     for (int i = 0; i < APP_MARKERS; i++)
         jpeg_save_markers(input, MARKER_APP(i), G_MAXUINT16);
     jpeg_read_header(input, TRUE);
+    if (is_lossless(input))
+        ERREXIT1(input, JERR_SOF_UNSUPPORTED, MARKER_LOSSLESS);
     if (input->out_color_space == JCS_CMYK)
         return refuse_colours(error, "CMYK");
     if (input->out_color_space == JCS_UNKNOWN)

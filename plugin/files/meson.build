@@ -1,6 +1,12 @@
+# gexiv2 has another name from 0.16 on. A system may have both, but a process only GIMP's.
+older_gexiv2 = cc.compiles('''#include <gexiv2/gexiv2.h>
+  _Static_assert(GEXIV2_MINOR_VERSION < 15, "");''', dependencies: [core_libraries[0], gimp_host],
+  name: 'gexiv2 before 0.16')
+
 # GIMP and libvips both stand on these, gexiv2 aside, which only GIMP does.
 file_libraries = [
-  dependency('gexiv2', version: '>= 0.14', include_type: 'system', required: false),
+  dependency(older_gexiv2 ? 'gexiv2' : 'gexiv2-0.16', version: '>= 0.14', include_type: 'system',
+             required: false),
   dependency('lcms2', required: false),
   dependency('libheif', version: '>= 1.15', include_type: 'system', required: false),
   dependency('libjpeg', required: false),
@@ -21,6 +27,8 @@ pictures = declare_dependency(
     'jpeg-xmp.c', 'jxl.c', 'metadata.c', 'metadata-fit.c', 'picture.c', 'png.c', 'png-chunks.c',
     'pnm.c', 'raster.c', 'refuse.c', 'scratch.c', 'tiff.c', 'tiff-file.c', 'tiff-read.c', 'tiff-tags.c',
     'write.c',
+    # 0.16 deprecates the only calls that mean the same in both.
+    c_args: older_gexiv2 ? [] : '-Wno-deprecated-declarations',
     dependencies: [core, samples, file_libraries],
   ),
   include_directories: '.',

@@ -58,7 +58,8 @@ class Front:
         """The message, which must name the file and come with no result."""
         done, results = self.attempt(path, suffix, 1)
         assert not done and not results
-        return re.search(f"{re.escape(Path(path).name)}: (.*)", self.said)[1]
+        # In GIMP 3.2, OpenEXR prints a line of its own about the file before ours.
+        return re.search(rf"{re.escape(Path(path).name)}: (?!\(EXR_ERR)(.*)", self.said)[1]
 
 
 @pytest.fixture(params=["command", "folder"])
