@@ -1,9 +1,9 @@
 core_libraries = [
   dependency('gio-2.0', version: '>= 2.74'),
-  dependency('openblas'),
-  dependency('lapacke'),
-  dependency('fftw3f'),
-  cc.find_library('fftw3f_threads'),
+  dependency('openblas', static: bundle),
+  dependency('lapacke', static: bundle),
+  dependency('fftw3f', static: bundle),
+  cc.find_library('fftw3f_threads', static: bundle),
   cc.find_library('m', required: false),
 ]
 core_include = include_directories('.')

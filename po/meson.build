@@ -1,5 +1,5 @@
-# GIMP wants a plug-in's catalogues beside it; the command and the operation use the usual folder.
-locale_dirs = [get_option('localedir')]
+# GIMP wants a plug-in's catalogues beside it; the command and the operation use locale_dir.
+locale_dirs = [bundle ? operation_dir / locale_dir : locale_dir]
 if gimp_host.found()
   locale_dirs += plugin_dir / 'locale'
 endif

@@ -1,5 +1,5 @@
 vips = dependency('vips', version: '>= 8.14', include_type: 'system', required: false)
-if not (vips.found() and pictures.found())
+if bundle or not (vips.found() and pictures.found())
   subdir_done()
 endif
 

@@ -9,7 +9,7 @@ file_libraries = [
              required: false),
   dependency('lcms2', required: false),
   dependency('libheif', version: '>= 1.15', include_type: 'system', required: false),
-  dependency('libjpeg', required: false),
+  dependency('libjpeg', static: bundle, required: false), # its ABI differs between systems
   dependency('libpng', include_type: 'system', required: false),
   dependency('libtiff-4', version: '>= 4.5', include_type: 'system', required: false),
 ]

@@ -297,10 +297,28 @@ G_MODULE_EXPORT const char *g_module_check_init(GModule *module);
 G_MODULE_EXPORT const GeglModuleInfo *gegl_module_query(GTypeModule *module);
 G_MODULE_EXPORT gboolean gegl_module_register(GTypeModule *module);
 
+/* A bundle's catalogues are named from this module's folder, wherever that has been put. */
+static void bind_catalogues(GModule *module)
+{
+    g_autofree char *folder = g_path_get_dirname(g_module_name(module));
+    g_autofree char *home = g_canonicalize_filename(folder, NULL);
+    g_autofree char *catalogues = g_canonicalize_filename(SD_LOCALEDIR, home);
+#ifdef G_OS_WIN32
+    g_autofree wchar_t *wide = g_utf8_to_utf16(catalogues, -1, NULL, NULL, NULL);
+    wbindtextdomain(GETTEXT_PACKAGE, wide);
+#else
+    bindtextdomain(GETTEXT_PACKAGE, catalogues);
+#endif
+}
+
 /* The choices' types and the core's pooled threads must not outlive this code. */
 const char *g_module_check_init(GModule *module)
 {
     g_module_make_resident(module);
+    /* GEGL loads this module into our plug-in too, whose own catalogues must stay bound. */
+    if (!g_strcmp0(bindtextdomain(GETTEXT_PACKAGE, NULL), bindtextdomain("never-bound", NULL)))
+        bind_catalogues(module);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     return NULL;
 }
 
@@ -312,10 +330,6 @@ const GeglModuleInfo *gegl_module_query(G_GNUC_UNUSED GTypeModule *module)
 
 gboolean gegl_module_register(GTypeModule *module)
 {
-    /* GEGL loads this module into our plug-in too, whose own catalogues must stay bound. */
-    if (g_str_equal(bindtextdomain(GETTEXT_PACKAGE, NULL), bindtextdomain("never-bound", NULL)))
-        bindtextdomain(GETTEXT_PACKAGE, SD_LOCALEDIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     sparse_denoise_register_type(module);
     return TRUE;
 }

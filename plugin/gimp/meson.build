@@ -4,8 +4,13 @@ endif
 
 gimp3 = gimp_host.version().version_compare('>= 3')
 
+# The manifest has Windows take UTF-8 file names, which Exiv2 hands to it as they are.
+resources = (windows ? import('windows').compile_resources('windows.rc', depend_files: 'windows.manifest')
+             : [])
+
 executable(
   'sparse-denoise',
+  resources,
   gimp3 ? 'gimp3.c' : 'gimp2.c',
   'denoise.c',
   'files.c',
@@ -43,6 +48,7 @@ executable(
     pictures,
     dependency(gimp3 ? 'gimpui-3.0' : 'gimpui-2.0', include_type: 'system'),
   ],
+  win_subsystem: 'windows',
   install: true,
   install_dir: plugin_dir,
 )

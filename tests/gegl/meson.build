@@ -4,7 +4,8 @@ endif
 
 # GEGL's basic operations and the one just built. Its other modules load libraries that leak, and
 # would hide our own leaks from the sanitizer.
-foreach name : ['gegl-core.so', 'gegl-common.so', 'transformops.so']
+foreach name : ['gegl-core', 'gegl-common', 'transformops']
+  name += windows ? '.dll' : '.so'
   configure_file(input: gegl.get_variable('pluginsdir') / name, output: name, command: ['cp', '@INPUT@', '@OUTPUT@'])
 endforeach
 operations = environment({'XDG_CACHE_HOME': meson.current_build_dir()})
