@@ -1,6 +1,10 @@
-foreach folder : ['store', 'fuzz', 'dictionary', 'svr', 'pixels', 'pipeline', 'gegl']
+foreach folder : ['store', 'batch', 'fuzz', 'dictionary', 'svr', 'pixels', 'pipeline', 'gegl']
   subdir(folder)
 endforeach
+
+if bundle
+  subdir_done()
+endif
 
 # The front ends are tested from outside.
 python = import('python').find_installation(
@@ -21,6 +25,7 @@ runs = {
   'files-by-folder': ['gimp', 'files', 'folder'],
   'photos': ['photos', 'photos', ''],
   'gimp': ['gimp', 'gimp', ''],
+  'install': ['install', 'install', ''],
   'gegl': ['gegl', 'gegl', ''],
 }
 foreach name, run : runs
