@@ -17,8 +17,8 @@ locale_dir = (bundle ? meson.project_name() / 'locale'
               : get_option('prefix') / get_option('localedir'))
 if bundle
   # What is linked in must not stand in for GIMP's own copy, nor that for ours.
-  add_project_link_arguments('-static-libgcc', '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections',
-                             language: 'c')
+  add_project_link_arguments(windows ? '-static' : '-static-libgcc', '-Wl,--exclude-libs,ALL',
+                             '-Wl,--gc-sections', language: 'c')
 endif
 
 add_project_arguments(

@@ -1,9 +1,11 @@
+fftw = dependency('fftw3f', static: bundle)
 core_libraries = [
   dependency('gio-2.0', version: '>= 2.74'),
   dependency('openblas', static: bundle),
   dependency('lapacke', static: bundle),
-  dependency('fftw3f', static: bundle),
-  cc.find_library('fftw3f_threads', static: bundle),
+  fftw,
+  cc.find_library('fftw3f_threads', static: bundle,
+                  dirs: bundle ? fftw.get_variable('libdir') : []),
   cc.find_library('m', required: false),
 ]
 core_include = include_directories('.')

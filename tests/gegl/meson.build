@@ -9,7 +9,8 @@ foreach name : ['gegl-core', 'gegl-common', 'transformops']
   configure_file(input: gegl.get_variable('pluginsdir') / name, output: name, command: ['cp', '@INPUT@', '@OUTPUT@'])
 endforeach
 operations = environment({'XDG_CACHE_HOME': meson.current_build_dir()})
-operations.set('GEGL_PATH', meson.project_build_root() / 'plugin/gegl', meson.current_build_dir())
+operations.set('GEGL_PATH', meson.project_build_root() / 'plugin/gegl', meson.current_build_dir(),
+               separator: windows ? ';' : ':')
 
 foreach name : ['bridge', 'operation']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: bridge),

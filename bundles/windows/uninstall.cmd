@@ -1,0 +1,1 @@
+@"%~dp0install.cmd" /remove
