@@ -32,6 +32,10 @@ add_project_arguments(
   language: 'c',
 )
 
+# Each front end is built if its libraries are there.
+gegl = dependency('gegl-0.4', include_type: 'system', required: false)
+gimp_host = dependency('gimp-3.0', 'gimp-2.0', required: false)
+
 subdir('presets')
 subdir('core')
 subdir('io')

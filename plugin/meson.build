@@ -1,7 +1,3 @@
-# Each front end is built if its libraries are there.
-gegl = dependency('gegl-0.4', include_type: 'system', required: false)
-gimp_host = dependency('gimp-3.0', 'gimp-2.0', required: false)
-
 # GIMP and GEGL search their own folders and the user's, whatever our prefix. A system-wide prefix
 # therefore installs into the first, and one in the home folder into the second.
 system_wide = get_option('prefix') in ['/usr', '/usr/local']
