@@ -110,6 +110,12 @@ gboolean sd_file_write(const char *path, const void *data, gsize length, gboolea
         close(file);
         return done;
     }
+#elif defined(G_OS_WIN32)
+    /* The call below cannot replace a file whose path lies outside the system's code page. */
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    if (exists)
+        return g_file_replace_contents(file, data, length, NULL, FALSE,
+                                       G_FILE_CREATE_REPLACE_DESTINATION, NULL, NULL, error);
 #endif
     /* Memory cards, network folders and other systems: GLib writes a spare file and renames it. */
     return g_file_set_contents_full(path, data, (gssize)length,

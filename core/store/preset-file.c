@@ -90,7 +90,8 @@ static gboolean read_preset(GKeyFile *file, SdPreset *preset, GError **error)
 SdPreset *sd_preset_from_text(const char *text, gsize length, const char *origin, GError **error)
 {
     g_autoptr(SdPreset) preset = g_new0(SdPreset, 1);
-    preset->name = g_filename_display_basename(origin);
+    g_autofree char *shown = g_filename_display_basename(origin);
+    preset->name = sd_name_of_file(shown, "");
     if (sd_has_suffix(preset->name, SD_PRESET_SUFFIX))
         *strrchr(preset->name, '.') = '\0';
     preset->settings = sd_settings_default();

@@ -177,7 +177,14 @@ static gboolean rename_saved(const Shelf *shelf, const char *name, const char *n
     if (g_str_equal(folded, new_folded) ? !g_str_equal(name, new_name) && is_saved(shelf, new_name)
                                         : g_file_test(to, G_FILE_TEST_EXISTS))
         return refuse_taken(new_name, error);
-    return g_rename(from, to) == 0 || sd_blame_errno(error, from);
+    if (g_str_equal(from, to) || !g_file_test(to, G_FILE_TEST_EXISTS))
+        return g_rename(from, to) == 0 || sd_blame_errno(error, from);
+
+    /* A folder that is blind to case may see nothing to do, unless the file goes by a third name.
+     */
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *spare = path_of(shelf, unique, NULL);
+    return (g_rename(from, spare) == 0 && g_rename(spare, to) == 0) || sd_blame_errno(error, from);
 }
 
 static gboolean delete_saved(const Shelf *shelf, const char *name, GError **error)
