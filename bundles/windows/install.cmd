@@ -5,15 +5,20 @@ setlocal DisableDelayedExpansion
 set "here=%~dp0"
 set "mode=%~1"
 set "operations=%LOCALAPPDATA%\gegl-0.4\plug-ins"
+set "versions="
+if not exist "%APPDATA%\GIMP" goto check_bundle
+pushd "%APPDATA%\GIMP"
+for /d %%p in (3.*) do call set "versions=%%versions%% %%p"
+popd
 
+:check_bundle
 if "%mode%"=="/remove" goto check_gimp_is_closed
 set "problem=Extract the whole zip first, then start install.cmd from the new folder."
 if not exist "%here%plug-ins\sparse-denoise\files.txt" goto fail
 if not exist "%here%operations\sparse-denoise\files.txt" goto fail
 rem Making a profile for GIMP would keep it from taking over the settings of its earlier version.
 set "problem=No GIMP 3 was found. Start GIMP once, close it, then try again."
-for /d %%p in ("%APPDATA%\GIMP\3.*") do set "problem="
-if defined problem goto fail
+if not defined versions goto fail
 
 :check_gimp_is_closed
 set "problem=Close GIMP, then try again."
@@ -25,8 +30,8 @@ set "part=operations"
 set "place=%operations%"
 call :renew
 set "part=plug-ins"
-for /d %%p in ("%APPDATA%\GIMP\3.*") do (
-    set "place=%APPDATA%\GIMP\%%~nxp\plug-ins"
+for %%p in (%versions%) do (
+    set "place=%APPDATA%\GIMP\%%p\plug-ins"
     call :renew
 )
 if defined problem goto fail
@@ -45,8 +50,12 @@ exit /b 1
 if exist "%place%\sparse-denoise\files.txt" call :remove
 if "%mode%"=="/remove" exit /b
 echo Installing into "%place%"
-xcopy "%here%%part%" "%place%" /e /i /q /y >nul
-if errorlevel 1 set "problem=Some files could not be copied."
+pushd "%here%%part%"
+for /f %%d in (sparse-denoise\folders.txt) do if not exist "%place%\%%d" mkdir "%place%\%%d"
+for /f %%f in (sparse-denoise\files.txt) do (
+    copy /b /y "%%f" "%place%\%%f" >nul || set "problem=Some files could not be copied."
+)
+popd
 exit /b
 
 rem The lists are those of the version that is installed. A folder that is not empty stays.
@@ -54,7 +63,8 @@ rem The lists are those of the version that is installed. A folder that is not e
 pushd "%place%" || exit /b
 set "folders="
 for /f %%d in (sparse-denoise\folders.txt) do call set "folders=%%folders%% %%d"
-for /f %%f in (sparse-denoise\files.txt) do if exist "%%f" del "%%f"
+for /f %%f in (sparse-denoise\files.txt) do if exist "%%f" if not "%%~nxf"=="files.txt" del "%%f"
+del sparse-denoise\files.txt
 for %%f in (%folders%) do rmdir "%%f" 2>nul
 popd
 exit /b
