@@ -119,13 +119,10 @@ class Gaussian:
     channel_gains: tuple[float, float, float] = (1, 1, 1)
     growth: float = 0  # the standard deviation goes as the tone to this power
     chroma_only: bool = False  # for the noise in each channel
-    box: tuple[int, int] = (1, 1)  # pixels that are averaged, as binning and cheap filters do
-    white: float = 0  # the standard deviation of white noise on top
 
     def expose(self, scene: Values, random: Random) -> Shot:
         def field(sigma: float, size: tuple[float, float], channels: int) -> Values:
             values = blur(normal(random, (*scene.shape[:2], channels)), *size)
-            values = floats(cv2.blur(values, self.box))
             return floats(values * (sigma / float(values.std())))
 
         channels = scene.shape[2]
@@ -136,8 +133,6 @@ class Gaussian:
             noise = noise - luma(noise)
         if self.common_sigma:
             noise = noise + field(self.common_sigma, self.common_size, 1)
-        if self.white:
-            noise = floats(noise + self.white * normal(random, noise.shape))
         if self.growth:
             noise = floats(noise * ((np.abs(scene) + 0.05) / 0.45) ** self.growth)
         return Shot(scene + noise, scene)
@@ -199,7 +194,6 @@ class Kind:
     chroma_blur: float = 0  # a camera's own noise reduction, in pixels
     chroma_kept: float = 0  # the share of chroma that this blur spares
     chroma_edges: float = 0  # the share of the scene's own chroma that it spares besides
-    chroma_guard: float = 0  # at an edge of this height it spares half of the noise too
     smoothing: Smoothing | None = None
     softening: float = 0  # a blur of noise and detail alike, in pixels
     contrast: float = 0  # the share of an S-curve
@@ -214,10 +208,6 @@ class Kind:
         if self.chroma_blur and shot.noisy.shape[2] == 3:
             chromas = [each - luma(each) for each in shot]
             lost = [(1 - self.chroma_kept) * (c - blur(c, self.chroma_blur)) for c in chromas]
-            if self.chroma_guard:
-                outline = blur(shot.clean, 1)
-                edges = blur(luma((outline - blur(outline, 2.5)) ** 2), 1.5) * 25
-                lost = [each / (1 + edges / self.chroma_guard**2) for each in lost]
             spared = self.chroma_edges * lost[1]
             shot = Shot(*(floats(each - c + spared) for each, c in zip(shot, lost, strict=True)))
         if self.smoothing:

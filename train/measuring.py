@@ -18,7 +18,6 @@ SIDE = 192
 SCALES = ("finest", "middle", "coarsest")
 FLOORS = (targets.FLOOR / 2 ** torch.arange(targets.LEVELS)).repeat_interleave(2)
 LEVEL_WEIGHTS = torch.tensor([1.4, 0.7, 0.45, 0.3, 0.2, 0.15]) / 3.2
-MEAN_REACH = 0.45
 
 
 def rows(example: Example) -> targets.Record:
@@ -40,20 +39,14 @@ def clipping_bias(distance: Tensor, sigma: Tensor) -> Tensor:
     return torch.minimum(bias, distance.clamp(min=0))
 
 
-def variance_loss(excess: Tensor) -> Tensor:
-    """For the logarithm r of truth over reading. Near 0 this is eʳ − 1 − r, whose best reading is
-    the mean. Further off it is L1, whose median does no harm where the meter is in doubt."""
-    near = excess.clamp(np.log(1 - MEAN_REACH), np.log(1 + MEAN_REACH))
-    return (near.expm1() * (1 + excess - near) - near) / MEAN_REACH
-
-
 def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
+    """An L1 loss gives the median, so that the meter does no harm where it is in doubt."""
     truth = batch["variance"]
     # Where there is no noise, any reading well under the floor is right.
     errors = torch.where(
         truth < (1.3 * FLOORS).log(),
         functional.relu(verdict.variance - (FLOORS / 2).log()),
-        variance_loss(truth - verdict.variance),
+        functional.smooth_l1_loss(verdict.variance, truth, reduction="none", beta=0.25),
     )
     # The spectra of a picture with next to no noise do not matter.
     noisiness = truth[..., 0].flatten(1).logsumexp(1) - np.log(

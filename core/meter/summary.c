@@ -24,7 +24,7 @@ static const float LIFT_ERROR = 0.001f;
 static const float COLOURED = 1.1f;
 static const float UNEVEN = 0.15f;
 /* Even noise gives departures that spread this far. From twice that on, it counts as uneven. */
-static const float EVEN_SPREAD = 0.3f;
+static const float EVEN_SPREAD = 0.4f;
 static const float CLEAN_SHARE = 0.02f;
 static const float MOST_TILT = 0.8f;
 

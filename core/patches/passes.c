@@ -69,8 +69,7 @@ SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings)
 {
     SdPassPlan *plan = new_plan(pass);
     const int side = plan->bases[0].side;
-    /* Further apart at a coarser scale, as single patches are. */
-    const int step = MIN(settings->group_step + (pass->image->noisy->level > 0), side);
+    const int step = MIN(settings->group_step, side);
     /* A chessboard with squares of this side has as many references as a grid of that step. */
     plan->square = (int)lround(step * G_SQRT2 / 2);
     plan->group_size = settings->large_groups ? SD_MAX_GROUP : SD_MAX_GROUP / 2;

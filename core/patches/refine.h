@@ -23,7 +23,7 @@ typedef struct {
     float ridge; /* the regression */
     float bins;  /* the Wiener filter after the regression */
 } NoiseFactors;
-static const NoiseFactors LUMA_FACTORS = {0.64f, 1, 0.1f}, CHROMA_FACTORS = {0.9f, 1.12f, 0.4f};
+static const NoiseFactors LUMA_FACTORS = {0.64f, 1, 0.1f}, CHROMA_FACTORS = {0.9f, 0.95f, 0.4f};
 
 /* This is λ / nσ². */
 static const float RIDGE = 0.2f;

@@ -8,7 +8,7 @@ static const float LEAST_GAIN = 1e-6f;
 
 /* The logarithms of the departures from an even profile that are half believed. Missing noise is
  * the worse error, so a rise is believed sooner than a fall. */
-static const float DOUBTED_RISE = 0.5f, DOUBTED_FALL = 1.5f;
+static const float DOUBTED_RISE = 1, DOUBTED_FALL = 1.5f;
 
 static float tone_gain(const SdPolicy *policy, float luma)
 {

@@ -224,6 +224,7 @@ SdChain *sd_pilot_chain(const SdImage *image, const SdSurvey *survey)
 {
     SdSettings settings = sd_settings_default();
     settings.refinements = 0;
+    settings.search_radius = 16;
     Graph graph = {sd_chain_new(image), survey, &settings};
     const SdNoisyImage noisy = begin(&graph);
     SdStage *pilot = add_transform_passes(&graph, &noisy, FALSE);

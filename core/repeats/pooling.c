@@ -175,7 +175,8 @@ static float find_weights(const float differences[GROUP][PATCH_AREA], const floa
  * fit, on pages, tilings and photos under several kinds of noise, to these four:
  * - support: how far what the pilot removed bears the change out.
  * - the expected error of the pooled patch, its roughness, and the energy that the pilot removed,
- *   each against the noise's variance. */
+ *   each against the noise's variance.
+ * The constant is 1 under the fit's, which gives up a little on pages and spares façades. */
 static float weigh_change(const float *change, const float *removed, float error, float rough,
                           float variance)
 {
@@ -187,7 +188,7 @@ static float weigh_change(const float *change, const float *removed, float error
     }
     const float support = CLAMP(vec_sum(along) / (vec_sum(moved) + 1e-30f), -1, 1.5f);
     const float residual = MAX(vec_sum(energy) / (PATCH_AREA * variance), 0.1f);
-    const float logarithm = -3.5f + 1.5f * support - 3.1f * logf(error / variance) +
+    const float logarithm = -4.5f + 1.5f * support - 3.1f * logf(error / variance) +
                             1.5f * logf(rough / (1 + rough)) - 2 * logf(residual);
     return expf(MIN(logarithm, 8));
 }
