@@ -236,7 +236,9 @@ SdMeasurement *sd_meter_measure(const SdPlanes *descriptions, const SdEncoding *
         !sd_meter_read(descriptions, cells, measurement->context, readings, error))
         return NULL;
 
-    noise->tilt = encoding->channels == 3 ? CLAMP(verdict.tilt, 0, MOST_TILT) : 0;
+    noise->tilt = encoding->channels == 3 && sd_lone_channel(encoding) < 0
+                      ? CLAMP(verdict.tilt, 0, MOST_TILT)
+                      : 0;
     noise->clipped_sigma[0] = isfinite(encoding->floor) ? verdict.clipped_sigma[0] : 0;
     noise->clipped_sigma[1] = isfinite(encoding->ceiling) ? verdict.clipped_sigma[1] : 0;
     noise->lift[0] = MAX(verdict.lift[0] - LIFT_ERROR, 0);

@@ -119,12 +119,21 @@ INLINE void mix_planes(const SdEncoding *encoding, float tilt, SdPlanes *planes,
 
 static void to_opponent(const SdEncoding *encoding, float tilt, SdPlanes *planes)
 {
+    const int lone = tilt == 0 ? sd_lone_channel(encoding) : -1;
+    for (int c = 0; lone >= 0 && c < 3; c++)
+        if (c != lone)
+            sd_planes_copy(planes, c, planes, lone);
     mix_planes(encoding, tilt, planes, to_opponent_vectors);
 }
 
 static void from_opponent(const SdEncoding *encoding, float tilt, SdPlanes *planes)
 {
     mix_planes(encoding, tilt, planes, from_opponent_vectors);
+    const int lone = tilt == 0 ? sd_lone_channel(encoding) : -1;
+    const gsize size = (gsize)planes->rect.height * planes->stride;
+    for (int c = 0; lone >= 0 && c < 3; c++)
+        if (c != lone)
+            memset(planes->data + c * size, 0, size * sizeof(float));
 }
 
 SD_DEFINE_KERNELS(SdEncodingKernels, sd_encoding_kernels) = {

@@ -15,6 +15,13 @@ typedef struct {
     unsigned empty_channels;
 } SdEncoding;
 
+/* The one channel of three that holds the whole picture, or −1. */
+static inline int sd_lone_channel(const SdEncoding *encoding)
+{
+    const unsigned empty = encoding->empty_channels;
+    return __builtin_popcount(empty) == 2 ? __builtin_ctz(~empty) : -1;
+}
+
 /* Finds the scale and the clipping of windows of the image's own channels. */
 SdEncoding sd_encoding_find(const SdImage *image, const GPtrArray *windows);
 
@@ -30,7 +37,8 @@ typedef struct {
     gboolean (*to_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
     void (*from_perceptual)(const SdEncoding *encoding, SdPlanes *planes);
     /* Luma is the mean of red, green and blue, less `tilt` times the magenta–green plane. Without
-     * tilt, white noise of variance σ² in each channel has σ²/3 in each plane. */
+     * tilt, white noise of variance σ² in each channel has σ²/3 in each plane. A lone channel
+     * without tilt is taken as a grey picture, and the empty ones come back as zeros. */
     void (*to_opponent)(const SdEncoding *encoding, float tilt, SdPlanes *planes);
     void (*from_opponent)(const SdEncoding *encoding, float tilt, SdPlanes *planes);
 } SdEncodingKernels;

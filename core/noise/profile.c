@@ -44,7 +44,8 @@ SdNoise *sd_noise_stated(const SdEncoding *encoding, const GPtrArray *windows, d
 {
     const float deviation = (float)MIN(sigma / 255 / sd_encoding_unit(encoding), 1e3);
     /* In a grey picture stored as RGB, the three channels have one and the same noise. */
-    const int planes = encoding->channels == 3 && has_chroma(windows) ? 3 : 1;
+    const int planes =
+        encoding->channels == 3 && sd_lone_channel(encoding) < 0 && has_chroma(windows) ? 3 : 1;
     SdNoise *noise = sd_noise_new(encoding);
     noise->levels = WHITE_LEVELS;
     for (int level = 0; level < noise->levels; level++)

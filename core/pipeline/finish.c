@@ -43,7 +43,7 @@ INLINE Vec curve_bias(Vec mean, const float lift[2])
     return 4 * lift[0] * lift[1] * tone / (beyond * beyond);
 }
 
-/* The mean square of what was removed from green, or from grey, around each pixel. */
+/* The mean square of what was removed from one channel around each pixel. */
 INLINE Vec removed_nearby(const float *before, const float *after, int stride)
 {
     Vec sum = {0};
@@ -85,6 +85,7 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
     const float low_sigma = isfinite(floor) ? noise->clipped_sigma[0] : 0;
     const float high_sigma = isfinite(ceiling) ? noise->clipped_sigma[1] : 0;
     const float expected = NOISE_PRESENT * sd_noise_channel_variance(noise) + LEAST_PRESENT;
+    const int lone = sd_lone_channel(finish->encoding), telling = lone >= 0 ? lone : channels / 2;
     const float luma_share = finish->policy.share[0], chroma_share = finish->policy.share[1];
     const SdRect rect = out->rect;
 
@@ -92,11 +93,11 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
         for (int x = rect.x; x < rect.x + rect.width; x += LANES) {
             Vec before[3], after[3], presence = {0};
             if (low_sigma > 0 || high_sigma > 0 || noise->lift[0] > 0)
-                presence = vec_min(removed_nearby(sd_planes_at(source, channels / 2, x, y),
-                                                  sd_planes_at(result, channels / 2, x, y),
-                                                  source->stride) *
-                                       (1 / expected),
-                                   vec_fill(1));
+                presence =
+                    vec_min(removed_nearby(sd_planes_at(source, telling, x, y),
+                                           sd_planes_at(result, telling, x, y), source->stride) *
+                                (1 / expected),
+                            vec_fill(1));
             UNROLL
             for (int c = 0; c < channels; c++) {
                 const Vec mean = vec_load(sd_planes_at(result, c, x, y));
@@ -112,12 +113,14 @@ INLINE void settle(const SdFinish *finish, const SdPlanes *source, const SdPlane
                 after[c] = vec_min(vec_max(after[c], vec_min(before[c], vec_fill(floor))),
                                    vec_max(before[c], vec_fill(ceiling)));
             }
-            if (channels == 3 && chroma_share < 1)
+            if (channels == 3 && lone < 0 && chroma_share < 1)
                 hold_chroma(before, after, chroma_share);
-            if (channels == 3 && luma_share < 1)
+            if (channels == 3 && lone < 0 && luma_share < 1)
                 hold_luma(before, after, luma_share);
-            if (channels == 1 && luma_share < 1)
-                after[0] = before[0] + luma_share * (after[0] - before[0]);
+            UNROLL
+            for (int c = 0; c < channels; c++)
+                if ((channels == 1 || lone >= 0) && luma_share < 1)
+                    after[c] = before[c] + luma_share * (after[c] - before[c]);
             UNROLL
             for (int c = 0; c < channels; c++)
                 vec_store(sd_planes_at(out, c, x, y), after[c]);
@@ -184,6 +187,9 @@ static void take_repairs(const SdFinish *finish, SdPlanes *repaired, SdPlanes *s
     const float least = MIN(finish->policy.share[0], sd_policy_least_amount(&finish->policy));
     const float share = MIN(least / SHARE_FOR_REPAIRS, 1);
     sd_encoding_kernels()->from_opponent(finish->encoding, finish->policy.noise->tilt, repaired);
+    for (int c = 0; c < repaired->count; c++)
+        if (finish->encoding->empty_channels >> c & 1)
+            sd_planes_copy(repaired, c, source, c);
     for (int at = 0; at < repaired->count * repaired->rect.height * repaired->stride; at += LANES) {
         const Vec before = vec_load(source->data + at);
         vec_store(source->data + at, before + share * (vec_load(repaired->data + at) - before));

@@ -14,7 +14,7 @@ FLOORS = {
     noises.web_jpeg: (30.65, 30.9),
     noises.film: (32.95, 34.0),
     noises.photons: (36.6, 37.35),
-    noises.red_alone: (33.85, 35.95),
+    noises.red_alone: (35.1, 36.1),
 }
 
 
@@ -58,12 +58,21 @@ def test_uneven_noise_goes(denoise, pattern, preset):
     else:
         noisy = clean + uneven(pattern) * (noisy - clean)
     gain = psnr(clean, denoise(to_bytes(noisy), "-p", preset)) - psnr(clean, noisy)
-    assert gain > {"fast": 3.4}.get(preset, 3.8)
+    least = {"halves": 3.8, "corners": 4, "a clean third": 4.7, "a blurred face": 5}[pattern]
+    assert gain > least - 0.4 * (preset == "fast")
 
 
 def test_empty_channels_stay_empty(denoise):
     noisy, _ = noises.red_alone(photo("coffee"))
     assert denoise(to_bytes(noisy))[..., 1:].max() == 0
+
+
+@pytest.mark.parametrize("options", [(), ("--sigma", 20), ("--strength", 0.5)])
+def test_a_lone_channel_fares_as_grey(denoise, options):
+    noisy, clean = noises.red_alone(photo("coffee"))
+    in_colour = denoise(to_bytes(noisy), *options)[..., :1]
+    in_grey = denoise(to_bytes(noisy[..., :1]), *options)
+    assert abs(psnr(clean[..., :1], in_colour) - psnr(clean[..., :1], in_grey)) < 0.05
 
 
 @pytest.mark.parametrize("luminance", [1, 0.6])

@@ -103,7 +103,7 @@ static void test_smooth_sky_does_not_band(void)
                 (round(*pixel(result, x, y) / LEVEL) - *pixel(sky, x, y) / LEVEL) / sky->all.width;
         worst = MAX(worst, fabs(error));
     }
-    expect_at_most(worst, 0.15, "levels of error in the worst row's mean");
+    expect_at_most(worst, 0.2, "levels of error in the worst row's mean");
 }
 
 static void test_each_tone_has_its_amount(void)

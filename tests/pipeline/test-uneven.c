@@ -28,10 +28,10 @@ static void test_halves_with_different_noise(gconstpointer preset_name)
     g_autoptr(Picture) result = denoise(both, preset);
     expect_at_most(decibels(rms_between(result, clean, WELL_LEFT),
                             error_after(strong, clean, preset, WELL_LEFT)),
-                   0.9, "dB lost in the noisier half");
+                   0.7, "dB lost in the noisier half");
     expect_at_most(decibels(rms_between(result, clean, WELL_RIGHT),
                             error_after(weak, clean, preset, WELL_RIGHT)),
-                   0.9, "dB lost in the cleaner half");
+                   0.7, "dB lost in the cleaner half");
 }
 
 /* A window 60,000 times as bright as white, and the marks that files use for missing data. */
@@ -134,7 +134,7 @@ static void test_box_and_map_follow_the_halves(void)
         g_autoptr(SdAnalysis) boxed = analyse(both, preset, 1);
         expect_at_most(fabs(sqrtf(sd_noise_channel_variance(boxed->survey.noise)) / sigma - 1),
                        0.06, "error in a box's σ");
-        expect_at_most(fabs(rms_between(map, zeros, box) / sigma - 1), 0.3, "error in the map");
+        expect_at_most(fabs(rms_between(map, zeros, box) / sigma - 1), 0.2, "error in the map");
     }
 }
 

@@ -113,12 +113,11 @@ static void test_any_size(SdPreset *preset)
         g_autoptr(Picture) clean = scene_new(width, height, 3, FALSE);
         g_autoptr(Picture) noisy = with_noise(clean, SIGMA);
         preset->settings.sigma = i % 2 ? SIGMA / LEVEL : 0;
-        /* A few pixels must only come to no harm. The meter needs more of them than the passes. */
-        const int area = width * height;
-        const gboolean enough = i % 2 ? area >= 49 : area >= 2000;
+        /* A single row or a few pixels must only come to no harm. */
+        const gboolean enough = MIN(width, height) >= 7;
         expect_at_most(error_after(noisy, clean, preset, clean->all) /
                            rms_between(noisy, clean, clean->all),
-                       enough ? (1 + 2 * most_noise_left(preset)) / 3 + 0.1 : 1.02,
+                       enough ? MIN(most_noise_left(preset) + 0.25, 0.9) : 1.02,
                        "noise left at %d × %d, σ %s", width, height, i % 2 ? "stated" : "measured");
     }
 }
