@@ -6,6 +6,7 @@
 
 #include <cblas.h>
 #include <fftw3.h>
+#include <math.h>
 #include <time.h>
 
 enum {
