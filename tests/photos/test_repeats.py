@@ -54,6 +54,20 @@ def test_where_nothing_repeats_nothing_is_lost(denoise, name):
     assert psnr(clean, denoise(with_noise(clean), "-p", "dictionary-24")) > balanced - 0.1
 
 
+def test_the_learned_transform_gains_on_a_page(denoise):
+    clean = page(common_letters(20, 1))
+    learned, dct = (denoise(with_noise(clean), "--learn-iterations", each) for each in (30, 0))
+    assert psnr(clean, learned) > psnr(clean, dct) + 0.3
+
+
+def test_cbpdn_improves_on_single_patches(denoise):
+    clean, plain = photo("astronaut"), ["--refinements", 0, "--group-step", 0, "--repeat-step", 0]
+    alone, coded = (
+        denoise(with_noise(clean), *plain, "-p", p) for p in ("balanced", "dictionary-24")
+    )
+    assert psnr(clean, coded) > psnr(clean, alone) + 0.2
+
+
 @pytest.fixture
 def learn(command, run, tmp_path):
     def call(clean):
