@@ -67,6 +67,15 @@ def test_no_harm(denoise, name, preset):
     assert gain > -0.5
 
 
+def test_detail_comes_back_only_in_texture(denoise):
+    clean = 0.3 * photo("grass") + 90
+    clean[:, 128:] = 128
+    noisy = to_bytes(clean + 12 * gaussian(clean.shape))
+    given = denoise(noisy, "-p", "fast", "--detail", 1) - denoise(noisy, "-p", "fast").astype(float)
+    assert given[:, :112].std() > 3
+    assert given[:, 144:].std() < 0.2
+
+
 def test_compressed_text_is_not_harmed(denoise):
     clean = blur(text(), 0.6)
     saved = jpeg(clean, 80)

@@ -62,6 +62,27 @@ def test_uneven_noise_goes(denoise, pattern, preset):
     assert gain > least - 0.4 * (preset == "fast")
 
 
+def test_groups_improve_on_single_patches(denoise):
+    clean = photo("astronaut")
+    noisy = to_bytes(clean + 25 * gaussian(clean.shape))
+    grouped, single = (denoise(noisy, "--refinements", 0, "--group-step", each) for each in (6, 0))
+    assert psnr(clean, grouped) > psnr(clean, single) + 0.15
+
+
+def test_flat_areas_reveal_an_unfamiliar_spectrum(denoise):
+    """Part of this noise lies at the highest frequency, where the simulator has no peak."""
+    clean = blur(photo("coffee"), 1.5)
+    chessboard = (-1) ** np.indices((256, 256, 1)).sum(axis=0)
+    noise = 10 * gaussian(clean.shape, 0.8) + 2 * chessboard * gaussian(clean.shape, 1, seed=2)
+    assert psnr(clean, denoise(to_bytes(clean + noise), "-p", "fast")) > 35.95
+
+
+def test_shadows_that_noise_darkened_are_lifted(denoise):
+    noisy, clean = noises.high_iso(0.45 * photo("chelsea"))
+    assert np.mean(noisy - clean) < -2
+    assert abs(np.mean(denoise(to_bytes(noisy), "-p", "fast") - clean)) < 0.8
+
+
 def test_empty_channels_stay_empty(denoise):
     noisy, _ = noises.red_alone(photo("coffee"))
     assert denoise(to_bytes(noisy))[..., 1:].max() == 0
