@@ -10,6 +10,9 @@ static int mirror(int position, int size)
     return folded < size ? folded : 2 * size - 1 - folded;
 }
 
+/* A coarse tile at the image's edge can reach so far past it that the mirror image is not among the
+ * gathered pixels. The nearest gathered one then stands in, so such a stage asks for a margin
+ * that is one of its own pixels wider than it uses. */
 static void mirror_past_edges(const SdPlanes *planes, int plane, SdRect bounds)
 {
     const SdRect all = planes->rect, inside = sd_rect_intersect(all, bounds);
@@ -17,14 +20,14 @@ static void mirror_past_edges(const SdPlanes *planes, int plane, SdRect bounds)
     for (int x = all.x; x < all.x + all.width; x++) {
         if (x >= inside.x && x < right)
             continue;
-        const int from = mirror(x, bounds.width);
+        const int from = MAX(mirror(x, bounds.width), inside.x);
         for (int y = inside.y; y < bottom; y++)
             *sd_planes_at(planes, plane, x, y) = *sd_planes_at(planes, plane, from, y);
     }
     for (int y = all.y; y < all.y + all.height; y++)
         if (y < inside.y || y >= bottom)
             memcpy(sd_planes_at(planes, plane, all.x, y),
-                   sd_planes_at(planes, plane, all.x, mirror(y, bounds.height)),
+                   sd_planes_at(planes, plane, all.x, MAX(mirror(y, bounds.height), inside.y)),
                    all.width * sizeof(float));
 }
 

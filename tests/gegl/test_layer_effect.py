@@ -8,7 +8,7 @@ from PIL import Image
 
 HERE = Path(__file__).parent
 
-# The fixture has this effect on the pixels of `photo`. It stands for users' files: never remake it.
+# The fixture has this effect on a noisy photo. It stands for users' files: never remake it.
 FIXTURE = HERE / "version-1.xcf"
 FIXTURE_EFFECT = {"preset": "fast", "luminance": 0.7, "grain": 0.1}
 
@@ -92,6 +92,8 @@ for name in "plain", "linear", "stacked", "own", "saved":
     save(load(name + ".xcf"), name + "-reopened.png")
 save(edit_effect(load("plain.xcf"), "strength", 0.0), "edited.png")
 save(load({str(FIXTURE)!r}), "fixture.png")
+save(edit_effect(load({str(FIXTURE)!r}), "strength", 0.0), "fixture-photo.png")
+save(add_effect(load("fixture-photo.png"), {FIXTURE_EFFECT}), "fixture-anew.png")
 """)
     return lambda name: folder / f"{name}.png"
 
@@ -132,4 +134,5 @@ def test_with_a_selection_the_canvas_equals_the_export(exported):
 
 
 def test_first_format_still_opens(exported):
-    assert difference(exported("fixture"), exported("plain")) == 0
+    assert difference(exported("fixture"), exported("fixture-photo")) > 10
+    assert difference(exported("fixture"), exported("fixture-anew")) == 0

@@ -85,6 +85,22 @@ static void test_passes_rebuild_the_image(void)
     }
 }
 
+/* The meter's last cell holds a single row and column here, and the rest of it is mirrored. */
+static void test_last_pixel_of_a_cut_cell(void)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load("fast", NULL);
+    for (int side = 33; side <= 321; side += 32) {
+        g_autoptr(Picture) scene = scene_new(side, side, 1, FALSE),
+                           noisy = with_noise(scene, SIGMA);
+        g_autoptr(SdAnalysis) analysis = analyse(noisy, preset, 1);
+        const SdRect last = {side - 1, side - 1, 1, 1};
+        g_autoptr(Picture) whole = apply(noisy, analysis, &preset->settings, noisy->all, 1);
+        g_autoptr(Picture) part = apply(noisy, analysis, &preset->settings, last, 1);
+        g_autoptr(Picture) expected = crop(whole, last);
+        assert_same_bits(part, expected);
+    }
+}
+
 static void test_singular_transform_is_refused(void)
 {
     g_autoptr(SdModel) model = sd_transform_dct(4);
@@ -100,6 +116,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/matching", test_matching_finds_the_nearest);
     g_test_add_func("/rebuilding", test_passes_rebuild_the_image);
+    g_test_add_func("/cut-cell", test_last_pixel_of_a_cut_cell);
     g_test_add_func("/singular", test_singular_transform_is_refused);
     return g_test_run();
 }
