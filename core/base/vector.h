@@ -73,6 +73,21 @@ INLINE IntVec vec_is_lane(int first, int lane)
     return (IntVec){LANE_NUMBERS} + first == lane;
 }
 
+/* The same part of a row of the identity matrix. */
+INLINE Vec vec_unit(int first, int lane)
+{
+    return vec_select(vec_is_lane(first, lane), vec_fill(1), (Vec){0});
+}
+
+/* to += factor × from, for a row of a patch, which need not be whole vectors. Left as a loop, it is
+ * vectorised for any constant length. */
+INLINE void add_patch_row(float *restrict to, const float *restrict from, int length, float factor)
+{
+#pragma GCC unroll 1
+    for (int x = 0; x < length; x++)
+        to[x] += factor * from[x];
+}
+
 INLINE Vec vec_abs(Vec value)
 {
     return (Vec)((IntVec)value & INT32_MAX);

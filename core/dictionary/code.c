@@ -14,11 +14,13 @@ SdCode *sd_code_new(const SdBank *bank, GError **error)
     const int side = bank->fourier->side, size = bank->model->size;
     const int capacity = (int)((gint64)side * side * PIXEL_COST / (size * size + NON_ZERO_COST));
     SdCode *code = g_new(SdCode, 1);
-    *code = (SdCode){bank->fourier, bank->pairs, capacity, g_new0(int, bank->pairs),
-                     g_new(SdNonZero, (gsize)bank->pairs * capacity)};
+    *code = (SdCode){bank->fourier, bank->pairs, capacity, g_new0(int, bank->pairs)};
     /* These are not cleared, so the spectra that are never needed take no memory. */
     code->spectra = sd_floats_new(bank->pairs * bank->fourier->grid, error);
+    const gsize list_floats = capacity * sizeof(SdNonZero) / sizeof(float);
     if (code->spectra)
+        code->lists = (SdNonZero *)sd_floats_new(bank->pairs * list_floats, error);
+    if (code->lists)
         code->canvas =
             sd_planes_new((SdRect){-(size / 2), -(size / 2), side + size, side + size}, 1, error);
     if (!code->canvas)
@@ -31,7 +33,7 @@ void sd_code_free(SdCode *code)
     if (!code)
         return;
     g_free(code->counts);
-    g_free(code->lists);
+    sd_floats_free((float *)code->lists);
     sd_floats_free(code->spectra);
     sd_planes_free(code->canvas);
     g_free(code);

@@ -207,13 +207,6 @@ static int list(const SdMapStrip *shared, int first, SdNonZero *non_zeros, int c
     return count;
 }
 
-INLINE void add_row(float *restrict to, const float *restrict from, int length, float factor)
-{
-#pragma GCC unroll 1
-    for (int x = 0; x < length; x++)
-        to[x] += factor * from[x];
-}
-
 INLINE void link_patches(SdListedPair pair, int size, gboolean to_canvas)
 {
     const int stride = pair.canvas->stride;
@@ -223,7 +216,7 @@ INLINE void link_patches(SdListedPair pair, int size, gboolean to_canvas)
         float *filter = pair.filters + map * size * size;
         const float value = each->value;
         for (int y = 0; map < pair.filter_count && y < size; y++, patch += stride, filter += size)
-            add_row(to_canvas ? patch : filter, to_canvas ? filter : patch, size, value);
+            add_patch_row(to_canvas ? patch : filter, to_canvas ? filter : patch, size, value);
     }
 }
 

@@ -147,9 +147,8 @@ INLINE void block_invert(float *matrix, int size)
         Vec upper[MOST_INVERTED / LANES], lower[MOST_INVERTED / LANES], keep[MOST_INVERTED / LANES];
         UNROLL
         for (int v = 0; v < size / LANES; v++) {
-            const Vec at_first = vec_select(vec_is_lane(v * LANES, pivot), vec_fill(1), (Vec){0});
-            const Vec at_second =
-                vec_select(vec_is_lane(v * LANES, pivot + 1), vec_fill(1), (Vec){0});
+            const Vec at_first = vec_unit(v * LANES, pivot);
+            const Vec at_second = vec_unit(v * LANES, pivot + 1);
             keep[v] = 1 - at_first - at_second;
             const Vec one = keep[v] * vec_load(first + v * LANES) + at_first;
             const Vec two = keep[v] * vec_load(second + v * LANES) + at_second;

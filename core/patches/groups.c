@@ -78,13 +78,6 @@ INLINE void load_group(const SdPlanes *planes, int plane, const SdPoint *group, 
     }
 }
 
-INLINE void add_row(float *restrict sums, const float *restrict row, int side)
-{
-#pragma GCC unroll 1
-    for (int x = 0; x < side; x++)
-        sums[x] += row[x];
-}
-
 /* The converse of load_group(), weighted and added to the sums. */
 INLINE void add_group(SdPlanes *out, int plane, const SdPoint *group, int count, int side,
                       const SdBasis *basis, float weight, float *patches, const float *block)
@@ -109,7 +102,7 @@ INLINE void add_group(SdPlanes *out, int plane, const SdPoint *group, int count,
     for (int i = 0; i < count; i++) {
         float *corner = sd_planes_at(out, plane, group[i].x, group[i].y);
         for (int y = 0; y < side; y++)
-            add_row(corner + y * stride, patches + i * padded + y * side, side);
+            add_patch_row(corner + y * stride, patches + i * padded + y * side, side, 1);
         *sd_planes_at(out, out->count / 2 + plane, group[i].x, group[i].y) += weight;
     }
 }

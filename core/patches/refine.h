@@ -71,14 +71,13 @@ INLINE gboolean regress(const SdBasis *basis, const float *pilot, int size, Grou
     for (int row = 0; row < size; row++)
         for (int lane = 0; lane < size; lane += LANES) {
             float *at = theta + row * size + lane;
-            vec_store(at, vec_load(at) * (1 / penalty) +
-                              vec_select(vec_is_lane(lane, row), vec_fill(1), (Vec){0}));
+            vec_store(at, vec_load(at) * (1 / penalty) + vec_unit(lane, row));
         }
     block_invert(theta, size);
     for (int row = 0; row < size; row++)
         for (int lane = 0; lane < size; lane += LANES) {
             float *at = theta + row * size + lane;
-            vec_store(at, vec_select(vec_is_lane(lane, row), vec_fill(1), (Vec){0}) - vec_load(at));
+            vec_store(at, vec_unit(lane, row) - vec_load(at));
         }
     return TRUE;
 }
