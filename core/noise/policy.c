@@ -4,6 +4,8 @@
 
 /* Keeps a plane with no noise from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
+/* Luma's noise is faint under this standard deviation. */
+static const float FAINT_SIGMA = 4 / 255.0f;
 /* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
 static const float COARSE_PEAKEDNESS = 1.2f;
 /* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
@@ -43,6 +45,11 @@ float sd_policy_least_amount(const SdPolicy *policy)
 gboolean sd_policy_keeps_a_share(const SdPolicy *policy)
 {
     return MIN(policy->share[0], policy->share[1]) < 1 || sd_policy_least_amount(policy) < 1;
+}
+
+gboolean sd_policy_is_faint(const SdPolicy *policy)
+{
+    return sd_noise_variance(policy->noise, 0, 0) < FAINT_SIGMA * FAINT_SIGMA;
 }
 
 gboolean sd_policy_starts_afresh(const SdPolicy *policy, int level)

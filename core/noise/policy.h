@@ -22,6 +22,9 @@ float sd_policy_least_amount(const SdPolicy *policy);
 /* Whether a strength or an amount is under 1. */
 gboolean sd_policy_keeps_a_share(const SdPolicy *policy);
 
+/* Whether the noise is so faint that single patches can do most of the work. */
+gboolean sd_policy_is_faint(const SdPolicy *policy);
+
 /* Whether the scale after this one should start afresh from the noisy image, and so see coarse
  * noise at its own size. If not, it takes this scale's result, and only clears what is left over.
  */

@@ -40,6 +40,7 @@ void sd_basis_init(SdBasis *basis, const SdModel *transform, const SdSpectrum *s
     for (int i = 0; i < area; i++) {
         basis->precision[i] = 1 / basis->variance[i];
         basis->whitening[i] = sqrtf(basis->precision[i]);
+        basis->mean_variance += i ? basis->variance[i] / (float)(area - 1) : 0;
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     float *analysis, *synthesis;
     /* The noise on each coefficient, where the gain is 1. The first is the patch's mean. */
     float variance[SD_MAX_PATCH_AREA];
+    float mean_variance;                                              /* of all but the first */
     float precision[SD_MAX_PATCH_AREA], whitening[SD_MAX_PATCH_AREA]; /* 1/variance, and its root */
     /* A patch's weight tapers towards its edges: each way, and both ways together. */
     float taper[SD_MAX_PATCH_SIDE], window[SD_MAX_PATCH_AREA];

@@ -16,6 +16,13 @@
 #define COS6 0.19134172f
 #define COS7 0.09754516f
 
+/* The LANES pixels of an 8×8 patch from `pixel` on, in raster order. */
+INLINE Vec load_patch_rows(const float *corner, int stride, int pixel)
+{
+    const float *row = corner + pixel / SD_DCT_SIDE * stride + pixel % SD_DCT_SIDE;
+    return vec_load_rows(row, row + stride);
+}
+
 /* The odd half of the DCT's matrix is symmetric, so it serves both directions. */
 INLINE void dct_odd_half(const Vec in[4], Vec out[4])
 {

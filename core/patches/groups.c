@@ -1,6 +1,7 @@
 /* Shrinks groups of similar patches together: a Haar transform across each group, and the square
  * transform within each patch. */
 #include "patches/block.h"
+#include "patches/effort.h"
 #include "patches/kernels.h"
 #include "patches/refine.h"
 
@@ -25,8 +26,9 @@ static const float LATER_RESIDUAL = 0.3f;
 static const float FIRST_PILOT_SHARE = 1.5f, LATER_PILOT_SHARE = 0.7f;
 /* A variance under that of rounding to 14 bits. */
 static const float NO_NOISE = 3e-10f;
-/* The last estimate is averaged in with this weight, so it stays where no group has reached. */
-static const float ESTIMATE_WEIGHT = 0.01f;
+/* The last estimate is averaged in with this weight, so it stays where no group has reached. Beside
+ * selected groups it is nearly as good as they are, and counts for more. */
+static const float ESTIMATE_WEIGHT = 0.01f, ESTIMATE_WEIGHT_IF_SELECTIVE = 1;
 
 /* The orthonormal Haar transform of `count` vectors. The first becomes their mean, scaled. */
 INLINE void haar(Vec *values, int count, gboolean inverse)
@@ -41,13 +43,6 @@ INLINE void haar(Vec *values, int count, gboolean inverse)
             values[i + gap] = first - second * (float)M_SQRT1_2;
         }
     }
-}
-
-/* The LANES pixels of an 8×8 patch from `pixel` on, in raster order. */
-INLINE Vec load_rows(const float *corner, int stride, int pixel)
-{
-    const float *row = corner + pixel / SD_DCT_SIDE * stride + pixel % SD_DCT_SIDE;
-    return vec_load_rows(row, row + stride);
 }
 
 /* Makes a block whose lanes are the Haar components of the group. `patches` is scratch. */
@@ -65,7 +60,7 @@ INLINE void load_group(const SdPlanes *planes, int plane, const SdPoint *group, 
         Vec values[SD_MAX_GROUP];
 #pragma GCC unroll 64
         for (int i = 0; i < count; i++)
-            values[i] = side == SD_DCT_SIDE ? load_rows(corners[i], stride, pixel)
+            values[i] = side == SD_DCT_SIDE ? load_patch_rows(corners[i], stride, pixel)
                                             : vec_load(patches + i * padded + pixel);
         haar(values, count, FALSE);
         UNROLL
@@ -175,12 +170,13 @@ INLINE void halve_group(float *block, int size)
 
 /* Chroma has less detail than luma, and does nearly as well with the nearer half of the group. */
 INLINE void refine_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPoint *group,
-                         int size, const float gains[2], Scratch *scratch, SdPlanes *out)
+                         int size, int planes, const float gains[2], Scratch *scratch,
+                         SdPlanes *out)
 {
     refine_plane(plan, in, 0, group, size, gains[0], scratch, out);
-    if (plan->planes > 1)
+    if (planes > 1)
         halve_group(scratch->luma, size);
-    for (int plane = 1; plane < plan->planes; plane++)
+    for (int plane = 1; plane < planes; plane++)
         refine_plane(plan, in, plane, group, size / 2, gains[1], scratch, out);
 }
 
@@ -204,7 +200,7 @@ static SdRect reference_area(const SdPassPlan *plan, SdRect tile)
 }
 
 static void shrink_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPlanes *guide,
-                         SdPoint corner, Scratch *scratch, SdPlanes *out)
+                         SdPoint corner, gboolean optional, Scratch *scratch, SdPlanes *out)
 {
     const int side = plan->bases[0].side;
     const int size = plan->refinement ? plan->group_size : FIRST_GROUP;
@@ -217,12 +213,17 @@ static void shrink_group(const SdPassPlan *plan, SdPlanes *const *in, const SdPl
     if (gains[0] * plan->bases[0].variance[0] < NO_NOISE &&
         gains[plan->planes > 1] * plan->bases[plan->planes - 1].variance[0] < NO_NOISE)
         return;
+    const int planes =
+        plan->selective ? planes_worth_grouping(plan, in[SD_IN_ESTIMATE], corner, gains, optional)
+                        : plan->planes;
+    if (planes == 0)
+        return;
     SdPoint group[SD_MAX_GROUP];
     sd_match_kernels()->match(plan, guide, corner, size, group);
     if (size == SD_MAX_GROUP)
-        refine_group(plan, in, group, SD_MAX_GROUP, gains, scratch, out);
+        refine_group(plan, in, group, SD_MAX_GROUP, planes, gains, scratch, out);
     else if (size == SD_MAX_GROUP / 2)
-        refine_group(plan, in, group, SD_MAX_GROUP / 2, gains, scratch, out);
+        refine_group(plan, in, group, SD_MAX_GROUP / 2, planes, gains, scratch, out);
     else if (side == SD_DCT_SIDE)
         threshold_group(plan, in, group, SD_DCT_SIDE, gains, scratch, out);
     else
@@ -253,7 +254,7 @@ static gboolean sum(const void *data, SdPlanes *const *in, SdPlanes *out, GError
              column += 2) {
             const SdPoint corner = {CLAMP(column * square - back, 0, corners.width - 1),
                                     CLAMP(row * square - back, 0, corners.height - 1)};
-            shrink_group(plan, in, guide, corner, &scratch, out);
+            shrink_group(plan, in, guide, corner, row & 1, &scratch, out);
         }
     return TRUE;
 }
@@ -266,6 +267,7 @@ static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GE
     const SdBasis *basis = &plan->bases[0];
     const SdRect rect = out->rect;
     const int left = in[0]->rect.x, width = rect.x + rect.width - left;
+    const float last_weight = plan->selective ? ESTIMATE_WEIGHT_IF_SELECTIVE : ESTIMATE_WEIGHT;
     g_autoptr(SdFloats) columns = sd_floats_new(width + 2 * LANES, error);
     if (!columns)
         return FALSE;
@@ -289,8 +291,7 @@ static gboolean average(const void *data, SdPlanes *const *in, SdPlanes *out, GE
                     total += basis->taper[back] * vec_load(columns + x - left - back);
                 const Vec last = vec_load(sd_planes_at(in[1], plane, x, y));
                 const Vec change = vec_load(sd_planes_at(in[0], plane, x, y)) - total * last;
-                vec_store(sd_planes_at(out, plane, x, y),
-                          last + change / (total + ESTIMATE_WEIGHT));
+                vec_store(sd_planes_at(out, plane, x, y), last + change / (total + last_weight));
             }
         }
     return TRUE;

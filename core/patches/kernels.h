@@ -24,6 +24,7 @@ typedef struct {
     int square;     /* groups: the side of the squares of the references' chessboard */
     int radius;     /* groups: of the search */
     int group_size; /* in a refinement: SD_MAX_GROUP or half that */
+    gboolean selective;
     SdRect corners; /* the top left pixels of patches that lie inside the image */
 } SdPassPlan;
 

@@ -23,6 +23,7 @@ static SdPassPlan *new_plan(const SdPass *pass)
     SdPassPlan *plan = g_new0(SdPassPlan, 1);
     plan->planes = pass->luma_only ? 1 : pass->image->noisy->planes;
     plan->refinement = pass->refinement;
+    plan->selective = pass->selective;
     plan->gain_shift = sd_gain_shift(pass->image);
 
     const SdModel *luma = pass->refinement ? NULL : pass->transform;
@@ -73,8 +74,11 @@ SdStage sd_group_stage(const SdPass *pass, const SdSettings *settings)
     /* A chessboard with squares of this side has as many references as a grid of that step. */
     plan->square = (int)lround(step * G_SQRT2 / 2);
     plan->group_size = settings->large_groups ? SD_MAX_GROUP : SD_MAX_GROUP / 2;
-    /* The search takes eight rows of candidates at a time. */
-    plan->radius = sd_round_up(settings->search_radius, 4);
+    /* A pilot gains next to nothing from the furthest patches. The search takes eight rows of
+     * candidates at a time. */
+    const int radius = settings->search_radius;
+    const gboolean is_pilot = !pass->refinement && settings->refinements > 0;
+    plan->radius = sd_round_up(is_pilot ? radius - radius / 3 : radius, 4);
 
     SdStage stage = new_stage(pass, plan, plan->radius + side, sd_group_kernels()->sum);
     stage.planes *= 2;

@@ -13,6 +13,7 @@ typedef struct {
     SdStage *estimate;        /* the last pass's; NULL for the first pass of single patches */
     int refinement;           /* which one this is, counted from 1; 0 for the first kind */
     gboolean luma_only;       /* the estimate's chroma, if there is one, passes through */
+    gboolean selective;       /* groups only where the estimate shows that they would gain */
 } SdPass;
 
 /* Shrinks single patches, at one position in `spacing`. */

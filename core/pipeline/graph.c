@@ -73,7 +73,9 @@ static SdStage *add_pass(const Graph *graph, const SdPass *pass, gboolean groupe
     return sd_chain_add(graph->chain, sd_average_stage(pass, sums));
 }
 
-/* Single patches, then groups of them, then refinement with each result as the next one's pilot. */
+/* Single patches, then groups of them, then refinement with each result as the next one's pilot.
+ * Under faint noise the single patches are refined themselves, and groups follow where they gain.
+ */
 static SdStage *add_transform_passes(const Graph *graph, const SdNoisyImage *image,
                                      gboolean leftover)
 {
@@ -87,17 +89,26 @@ static SdStage *add_transform_passes(const Graph *graph, const SdNoisyImage *ima
                    .bounds = sd_chain_bounds(graph->chain, level),
                    .transform = level == 0 ? graph->survey->transform : NULL};
 
+    const gboolean selective =
+        grouped && settings->refinements == 1 && sd_policy_is_faint(&graph->policy);
+    const gboolean all_grouped = grouped && !selective;
+
     /* Refining single patches takes no pilot for chroma. */
-    pass.luma_only = !grouped && refinements > 0;
+    pass.luma_only = !all_grouped && refinements > 0;
     pass.estimate = add_pass(graph, &pass, FALSE);
-    if (grouped) {
+    if (all_grouped) {
         /* As a pilot, chroma from single patches is the better one. */
         pass.luma_only = refinements > 0;
         pass.estimate = add_pass(graph, &pass, TRUE);
     }
     pass.luma_only = FALSE;
-    for (pass.refinement = 1; pass.refinement <= refinements; pass.refinement++)
-        pass.estimate = add_pass(graph, &pass, grouped);
+    for (int refinement = 1; refinement <= refinements; refinement++) {
+        pass.refinement = refinement;
+        pass.estimate = add_pass(graph, &pass, all_grouped);
+    }
+    pass.selective = selective;
+    if (selective)
+        pass.estimate = add_pass(graph, &pass, TRUE);
     return pass.estimate;
 }
 
