@@ -4,8 +4,9 @@
 
 /* Keeps a plane with no noise from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
-/* Luma's noise is faint under this standard deviation. */
-static const float FAINT_SIGMA = 4 / 255.0f;
+/* Noise is faint where luma's lowest frequencies, which show most, stay under this standard
+ * deviation. White noise of 6 in each of three channels has as much. */
+static const float FAINT_SIGMA = 3.5f / 255;
 /* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
 static const float COARSE_PEAKEDNESS = 1.2f;
 /* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of
@@ -49,7 +50,7 @@ gboolean sd_policy_keeps_a_share(const SdPolicy *policy)
 
 gboolean sd_policy_is_faint(const SdPolicy *policy)
 {
-    return sd_noise_variance(policy->noise, 0, 0) < FAINT_SIGMA * FAINT_SIGMA;
+    return sd_spectrum_band(&policy->noise->spectra[0][0], 1, 2) < FAINT_SIGMA * FAINT_SIGMA;
 }
 
 gboolean sd_policy_starts_afresh(const SdPolicy *policy, int level)
