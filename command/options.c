@@ -127,8 +127,8 @@ static gboolean check_request(const Request *request, const Action *action, GErr
         return MISUSE(error, _("--%s must be from %d to %d"), "threads", 1, MAX_THREADS);
     if (request->quality < 0 || request->quality > 100)
         return MISUSE(error, _("--%s must be from %d to %d"), "quality", 1, 100);
-    if (request->encoding && !g_str_equal(request->encoding, "linear") &&
-        !g_str_equal(request->encoding, "perceptual"))
+    if (request->encoding && g_ascii_strcasecmp(request->encoding, "linear") != 0 &&
+        g_ascii_strcasecmp(request->encoding, "perceptual") != 0)
         return MISUSE(error, _("--encoding must be “linear” or “perceptual”"));
     if (request->format && !request->output_dir)
         return MISUSE(error, _("--format goes with --output-dir. Otherwise the result’s extension "
@@ -180,6 +180,6 @@ Picture *request_open(const Request *request, const char *path, gboolean header_
 {
     Picture *picture = picture_read(path, &vips_host, header_only, error);
     if (picture && request->encoding)
-        picture->linear = g_str_equal(request->encoding, "linear");
+        picture->linear = g_ascii_strcasecmp(request->encoding, "linear") == 0;
     return picture;
 }

@@ -1,2 +1,4 @@
-core_sources += files('cpu.c', 'error.c', 'model.c', 'order.c', 'planes.c', 'pool.c', 'showcase.c')
+core_sources += files(
+  'cpu.c', 'error.c', 'model.c', 'order.c', 'planes.c', 'pool.c', 'rect.c', 'showcase.c',
+)
 kernel_sources += files('pixels.c')

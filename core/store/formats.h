@@ -47,6 +47,22 @@ char *sd_excerpt(const char *text);
 
 /* settings.c */
 
+/* One form for all spellings of a setting's or a shipped preset's name. */
+char *sd_name_tidy(const char *name);
+int sd_effort_of(const SdSettings *settings);
+
+static inline gboolean sd_setting_is_number(const SdSetting *setting)
+{
+    return setting->type != SD_SETTING_BOX && setting->type != SD_SETTING_LEVEL;
+}
+
+static inline SdRect *sd_setting_box(const SdSetting *setting, const SdSettings *settings)
+{
+    return G_STRUCT_MEMBER_P(settings, setting->offset);
+}
+
+/* setting-text.c */
+
 gboolean sd_number_parse(const char *text, double *value);
 char *sd_number_format(double value);
 gboolean sd_setting_parse(const SdSetting *setting, const char *text, double *value,
@@ -54,8 +70,6 @@ gboolean sd_setting_parse(const SdSetting *setting, const char *text, double *va
 /* Parses and puts a value of any type. */
 gboolean sd_setting_read(const SdSetting *setting, SdSettings *settings, const char *text,
                          GError **error);
-/* One form for all spellings of a setting's or a shipped preset's name. */
-char *sd_name_tidy(const char *name);
 /* As sd_setting_find(), with an error that lists the settings. */
 const SdSetting *sd_setting_require(const char *key, GError **error);
 
@@ -63,11 +77,6 @@ const SdSetting *sd_setting_require(const char *key, GError **error);
 
 gboolean sd_box_parse(const char *text, SdRect *box);
 char *sd_box_format(SdRect box);
-
-/* effort.c */
-
-int sd_effort_of(const SdSettings *settings);
-void sd_effort_put(SdSettings *settings, int level);
 
 /* model-shape.c */
 

@@ -1,7 +1,7 @@
 core_sources += files(
-  'box.c', 'document.c', 'draw.c', 'effort.c', 'file.c', 'model-file.c', 'model-shape.c', 'names.c',
-  'noise-file.c', 'npy.c', 'overrides.c', 'preset-file.c', 'preset.c', 'settings.c', 'shelf.c',
-  'shipped.c',
+  'box.c', 'document.c', 'draw.c', 'file.c', 'model-file.c', 'model-shape.c', 'names.c',
+  'noise-file.c', 'npy.c', 'overrides.c', 'preset-file.c', 'preset.c', 'setting-text.c',
+  'settings.c', 'shelf.c', 'shipped.c',
 )
 
 shipped = {'files': '', 'presets': '', 'counts': ''}

@@ -28,6 +28,7 @@ typedef enum {
     HOLDS_ORIENTATION = 1 << 8, /* viewers obey Exif's; in other formats the pixels are upright */
     HOLDS_RESOLUTION = 1 << 9,  /* in a field of its own */
     HOLDS_VERBATIM = 1 << 10,   /* to the same format, the metadata goes byte for byte */
+    HOLDS_OWN_TAGS = 1 << 11,   /* Exif's first directory is the file's own, as in TIFF */
 } Holds;
 
 struct Format {

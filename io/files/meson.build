@@ -24,9 +24,9 @@ pictures = declare_dependency(
   link_with: static_library(
     'files',
     'bytes.c', 'colour.c', 'fits.c', 'format.c', 'headers.c', 'heif.c', 'jpeg.c', 'jpeg-markers.c',
-    'jpeg-xmp.c', 'jxl.c', 'metadata.c', 'metadata-fit.c', 'picture.c', 'png.c', 'png-chunks.c',
-    'pnm.c', 'raster.c', 'refuse.c', 'scratch.c', 'tiff.c', 'tiff-file.c', 'tiff-read.c', 'tiff-tags.c',
-    'write.c',
+    'jpeg-xmp.c', 'jxl.c', 'metadata.c', 'metadata-fit.c', 'notes.c', 'picture.c', 'png.c',
+    'png-chunks.c', 'png-file.c', 'pnm.c', 'raster.c', 'read.c', 'refuse.c', 'scratch.c', 'tiff.c',
+    'tiff-file.c', 'tiff-read.c', 'tiff-tags.c', 'write.c',
     # 0.16 deprecates the only calls that mean the same in both.
     c_args: older_gexiv2 ? [] : '-Wno-deprecated-declarations',
     dependencies: [core, samples, file_libraries],

@@ -84,7 +84,7 @@ static void fit_resolution(Picture *picture, const Format *format)
 {
     GExiv2Metadata *metadata = picture->metadata;
     const Resolution real = picture->resolution, tagged = get_resolution(metadata);
-    if (format == &tiff_format) {
+    if (format->holds & HOLDS_OWN_TAGS) {
         metadata_clear(metadata, RESOLUTION); /* its own field is these very tags */
     } else if (!(format->holds & HOLDS_EXIF)) {
         if (is_physical(real))
@@ -208,13 +208,13 @@ void metadata_fit(Picture *picture, const Format *format)
     if (format->holds & HOLDS_EXIF && !(format->holds & HOLDS_IPTC))
         move_iptc_to_xmp(picture);
     /* In a TIFF file it would become a second page. */
-    if (format == &tiff_format && metadata_has(picture->metadata, EXIF_THUMBNAIL))
+    if (format->holds & HOLDS_OWN_TAGS && metadata_has(picture->metadata, EXIF_THUMBNAIL))
         note(picture->lost, "%s", NAME_THUMBNAIL);
-    if (format == &tiff_format || picture->format == &tiff_format)
+    if ((format->holds | picture->format->holds) & HOLDS_OWN_TAGS)
         gexiv2_metadata_try_erase_exif_thumbnail(picture->metadata, NULL);
     if (format != picture->format)
         metadata_clear(picture->metadata, "Xmp.dc.format");
-    if (format != &tiff_format)
+    if (!(format->holds & HOLDS_OWN_TAGS))
         metadata_clear(picture->metadata, "Exif.Image.ImageResources");
 }
 

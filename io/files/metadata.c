@@ -1,7 +1,7 @@
 #include "metadata.h"
 
 #include "bytes.h"
-#include "png-chunks.h"
+#include "png-file.h"
 #include "refuse.h"
 #include "scratch.h"
 
@@ -68,7 +68,7 @@ static void take(Picture *picture, GExiv2Metadata *metadata, gboolean expected)
 void metadata_read(Picture *picture, GBytes *file)
 {
     /* Exiv2 does not know a host's every format, nor a JPEG XL file that has no boxes. */
-    const gboolean expected = picture->format->codec || picture->format == &webp_format;
+    const gboolean expected = picture->format->codec || picture->format->attach == metadata_attach;
     take(picture, open_bytes(file, NULL), expected);
 }
 
@@ -79,7 +79,7 @@ void metadata_read_blocks(Picture *picture, GBytes *exif, GBytes *xmp)
 
 gboolean metadata_replace_xmp(Picture *picture, GBytes *xmp)
 {
-    g_autoptr(GArray) chunks = chunks_of_iptc(picture, NULL);
+    g_autoptr(GArray) chunks = metadata_iptc_chunks(picture, NULL);
     g_autoptr(GBytes) exif = metadata_exif(picture->metadata);
     if (!chunks)
         return FALSE;
@@ -108,13 +108,16 @@ GBytes *metadata_xmp(GExiv2Metadata *metadata)
     return packet ? g_bytes_new_take(packet, strlen(packet)) : NULL;
 }
 
-static GBytes *attach(Picture *picture, const Format *format, GBytes *file, gboolean must,
-                      GError **error)
+static gboolean has_tags(const Picture *picture)
 {
     g_auto(GStrv) tags = metadata_tags(picture->metadata);
-    if (!*tags && format != &webp_format) /* there, libvips has made some up */
-        return file;
-    g_autoptr(Scratch) scratch = scratch_new(format->suffixes[0], file, error);
+    return *tags != NULL;
+}
+
+static GBytes *attach(Picture *picture, const char *suffix, GBytes *file, gboolean must,
+                      GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(suffix, file, error);
     g_bytes_unref(file);
     if (!scratch)
         return NULL;
@@ -127,13 +130,31 @@ static GBytes *attach(Picture *picture, const Format *format, GBytes *file, gboo
 
 GBytes *metadata_attach(Picture *picture, const Format *format, GBytes *file, GError **error)
 {
-    return attach(picture, format, file, TRUE, error);
+    /* A host may have made up tags of its own, and then even none must replace them. */
+    return has_tags(picture) || !format->codec
+               ? attach(picture, format->suffixes[0], file, TRUE, error)
+               : file;
 }
 
 GBytes *metadata_attach_if_possible(Picture *picture, const Format *format, GBytes *file,
                                     GError **error)
 {
-    return attach(picture, format, file, FALSE, error);
+    return has_tags(picture) ? attach(picture, format->suffixes[0], file, FALSE, error) : file;
+}
+
+GArray *metadata_iptc_chunks(Picture *picture, GError **error)
+{
+    g_autoptr(GArray) chunks = segments_new();
+    if (!gexiv2_metadata_has_iptc(picture->metadata))
+        return g_steal_pointer(&chunks);
+    g_autoptr(GBytes) carrier = attach(picture, "png", png_carrier(chunks), TRUE, error);
+    g_autoptr(GArray) written = carrier ? chunks_read(carrier) : NULL;
+    if (!written)
+        return NULL;
+    FOR_SEGMENTS (chunk, written)
+        if (bytes_match(chunk->data, 0, LITERAL("Raw profile type iptc")))
+            segments_add(chunks, chunk->kind, g_bytes_ref(chunk->data));
+    return g_steal_pointer(&chunks);
 }
 
 GStrv metadata_tags(GExiv2Metadata *metadata)

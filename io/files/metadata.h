@@ -20,6 +20,8 @@ GExiv2Metadata *metadata_of_xmp(GBytes *xmp);
 /* Each is NULL if there is none. The Exif block starts at its TIFF header. */
 GBytes *metadata_exif(GExiv2Metadata *metadata);
 GBytes *metadata_xmp(GExiv2Metadata *metadata);
+/* The text chunk in which Exiv2 keeps IPTC in a PNG file, if there is any IPTC. */
+GArray *metadata_iptc_chunks(Picture *picture, GError **error);
 /* A Format's `attach`, for those that Exiv2 can write, and for those that it may. */
 GBytes *metadata_attach(Picture *picture, const Format *format, GBytes *file, GError **error);
 GBytes *metadata_attach_if_possible(Picture *picture, const Format *format, GBytes *file,

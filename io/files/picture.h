@@ -7,6 +7,7 @@
 
 #include "colour.h"
 #include "format.h"
+#include "notes.h"
 
 #include <gexiv2/gexiv2.h>
 
@@ -64,15 +65,3 @@ GBytes *picture_write(Picture *picture, const Format *format, int quality, GErro
 
 /* Checks the raster's size and, unless only the header is wanted, makes room for its samples. */
 gboolean picture_prepare(Picture *picture, GError **error);
-/* Adds a name to `lost` or `bound`, once. */
-G_GNUC_PRINTF(2, 3) void note(GPtrArray *names, const char *format, ...);
-
-/* The names that several formats share. */
-#define NAME_GAIN_MAP _("the HDR gain map")
-#define NAME_VIDEO _("the Motion Photo’s video")
-#define NAME_SIGNATURE _("the C2PA signature")
-#define NAME_THUMBNAIL _("the thumbnail")
-#define NAME_PROFILE _("the colour profile")
-#define NAME_UNREADABLE _("metadata that cannot be read")
-#define NAME_SCALE _("the scale of the values")
-#define NAME_COMMENT _("a comment")

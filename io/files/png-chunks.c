@@ -1,15 +1,13 @@
 #include "png-chunks.h"
 
 #include "metadata.h"
+#include "png-file.h"
 #include "refuse.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define SIGNATURE_BYTES 8
-#define FRAME_BYTES 12 /* a chunk's length, type and checksum */
 #define FIXED_POINT 100000.0
-#define XMP_KEYWORD "XML:com.adobe.xmp"
 #define METRES_IN_INCH 0.0254
 
 /* In IHDR. */
@@ -47,21 +45,6 @@ static gboolean lasts(const Segment *chunk)
 {
     return (g_ascii_islower(chunk->kind & 0xFF) && g_ascii_islower(chunk->kind >> 24)) ||
            is_one_of(chunk, CONVERTED " " LASTING);
-}
-
-GArray *chunks_read(GBytes *file)
-{
-    g_autoptr(GArray) chunks = segments_new();
-    for (guint64 at = SIGNATURE_BYTES, length; at + FRAME_BYTES <= g_bytes_get_size(file);
-         at += length + FRAME_BYTES) {
-        length = bytes_number(file, at, 4, TRUE);
-        const guint32 kind = bytes_number(file, at + 4, 4, TRUE);
-        if (kind == FOUR_LETTERS("IEND"))
-            return g_steal_pointer(&chunks);
-        if (kind != FOUR_LETTERS("IDAT"))
-            segments_add(chunks, kind, bytes_slice(file, at + 8, length));
-    }
-    return NULL;
 }
 
 /* The standard's order of precedence is cICP, iCCP, sRGB, and then gAMA with cHRM. */
@@ -114,17 +97,6 @@ gboolean chunks_inspect(Picture *picture, const GArray *chunks, GError **error)
     return TRUE;
 }
 
-void chunks_add_blocks(GArray *chunks, GBytes *exif, GBytes *xmp)
-{
-    if (exif)
-        segments_add(chunks, FOUR_LETTERS("eXIf"), g_bytes_ref(exif));
-    if (xmp) {
-        GString *text = g_string_new_len(LITERAL(XMP_KEYWORD "\0\0\0\0\0"));
-        append_bytes(text, xmp);
-        add(chunks, "iTXt", text);
-    }
-}
-
 /* The background is stated as a pixel is, and those have been expanded. */
 static GString *expand_background(GBytes *background, const GArray *chunks)
 {
@@ -169,24 +141,9 @@ GArray *chunks_carried(Picture *picture)
     return chunks;
 }
 
-GArray *chunks_of_iptc(Picture *picture, GError **error)
-{
-    g_autoptr(GArray) chunks = segments_new();
-    if (!gexiv2_metadata_has_iptc(picture->metadata))
-        return g_steal_pointer(&chunks);
-    g_autoptr(GBytes) carrier = metadata_attach(picture, &png_format, png_carrier(chunks), error);
-    g_autoptr(GArray) written = carrier ? chunks_read(carrier) : NULL;
-    if (!written)
-        return NULL;
-    FOR_SEGMENTS (chunk, written)
-        if (bytes_match(chunk->data, 0, LITERAL("Raw profile type iptc")))
-            segments_add(chunks, chunk->kind, g_bytes_ref(chunk->data));
-    return g_steal_pointer(&chunks);
-}
-
 GArray *chunks_converted(Picture *picture, GError **error)
 {
-    GArray *chunks = chunks_of_iptc(picture, error);
+    GArray *chunks = metadata_iptc_chunks(picture, error);
     if (!chunks)
         return NULL;
     /* Exiv2 would keep Exif in a text chunk, where browsers do not look for the orientation. */

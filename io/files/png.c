@@ -1,35 +1,15 @@
-/* PNG's pixels, through libpng. */
+/* PNG as a format. */
 #include "metadata.h"
 #include "png-chunks.h"
+#include "png-file.h"
 #include "refuse.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <png.h>
-
-typedef struct {
-    png_structp png;
-    png_infop info;
-    GBytes *input;
-    gsize position;
-    GOutputStream *output;
-    char message[200];
-} Coder;
-
-static void escape(png_structp png, const char *message)
-{
-    Coder *coder = png_get_error_ptr(png);
-    g_strlcpy(coder->message, message, sizeof coder->message);
-    png_longjmp(png, 1);
-}
-
-static void ignore(G_GNUC_UNUSED png_structp png, G_GNUC_UNUSED const char *message)
-{
-}
 
 static void read_bytes(png_structp png, png_bytep to, size_t count)
 {
-    Coder *coder = png_get_io_ptr(png);
+    PngCoder *coder = png_get_io_ptr(png);
     const void *from = g_bytes_get_region(coder->input, 1, coder->position, count);
     if (!from)
         png_error(png, "");
@@ -38,7 +18,7 @@ static void read_bytes(png_structp png, png_bytep to, size_t count)
 }
 
 /* Any other format keeps the standard's keywords in XMP. Exiv2 has read the packed metadata. */
-static void adopt_texts(Picture *picture, const Coder *coder)
+static void adopt_texts(Picture *picture, const PngCoder *coder)
 {
     static const char *const places[][2] = {
         {"Title", "Xmp.dc.title"},           {"Author", "Xmp.dc.creator"},
@@ -59,7 +39,7 @@ static void adopt_texts(Picture *picture, const Coder *coder)
     }
 }
 
-static gboolean decode(Picture *picture, Coder *coder, const GArray *chunks, GError **error)
+static gboolean decode(Picture *picture, PngCoder *coder, const GArray *chunks, GError **error)
 {
     png_structp png = coder->png;
     png_infop info = coder->info;
@@ -102,8 +82,9 @@ static gboolean read_png(Picture *picture, GError **error)
     if (!chunks)
         return refuse_for(error, CAUSE_CUT_SHORT);
     metadata_read(picture, picture->file);
-    Coder coder = {.input = picture->file};
-    coder.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &coder, escape, ignore);
+    PngCoder coder = {.input = picture->file};
+    coder.png =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, &coder, png_coder_escape, png_coder_ignore);
     coder.info = png_create_info_struct(coder.png);
     const gboolean done = coder.info ? decode(picture, &coder, chunks, error)
                                      : refuse(error, "%s", g_strerror(ENOMEM));
@@ -111,80 +92,14 @@ static gboolean read_png(Picture *picture, GError **error)
     return done;
 }
 
-static void write_bytes(png_structp png, png_bytep from, size_t count)
-{
-    const Coder *coder = png_get_io_ptr(png);
-    if (!g_output_stream_write_all(coder->output, from, count, NULL, NULL, NULL))
-        png_error(png, g_strerror(ENOMEM));
-}
-
-static void flush_nothing(G_GNUC_UNUSED png_structp png)
-{
-}
-
-static gboolean try_encoding(Coder *coder, const Raster *raster, GBytes *profile,
-                             const GArray *chunks)
-{
-    png_structp png = coder->png;
-    if (setjmp(png_jmpbuf(png)) != 0)
-        return FALSE;
-    png_set_write_fn(png, coder, write_bytes, flush_nothing);
-    png_set_IHDR(png, coder->info, raster->width, raster->height, 8 * raster->type->bytes,
-                 (raster->colours == 3 ? PNG_COLOR_MASK_COLOR : 0) |
-                     (raster->alpha ? PNG_COLOR_MASK_ALPHA : 0),
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    /* Four times as fast as zlib's usual level, for a file about a seventh larger. */
-    png_set_compression_level(png, 1);
-    png_set_filter(png, 0, PNG_FILTER_UP);
-    /* libpng would turn down a widely used sRGB profile, which it knows to have a flaw. */
-    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
-    if (profile)
-        png_set_iCCP(png, coder->info, "ICC profile", PNG_COMPRESSION_TYPE_DEFAULT,
-                     g_bytes_get_data(profile, NULL), g_bytes_get_size(profile));
-    png_write_info(png, coder->info);
-    FOR_SEGMENTS (chunk, chunks) {
-        guint8 kind[4];
-        store_number(kind, chunk->kind, 4, TRUE);
-        png_write_chunk(png, kind, g_bytes_get_data(chunk->data, NULL),
-                        g_bytes_get_size(chunk->data));
-    }
-    if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
-        png_set_swap(png);
-    for (int y = 0; y < raster->height; y++)
-        png_write_row(png, raster_at(raster, 0, y));
-    png_write_end(png, NULL);
-    return TRUE;
-}
-
-static GBytes *encode(const Raster *raster, GBytes *profile, const GArray *chunks, GError **error)
-{
-    g_autoptr(GOutputStream) output = memory_file_new();
-    Coder coder = {.output = output};
-    coder.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &coder, escape, ignore);
-    coder.info = png_create_info_struct(coder.png);
-    const gboolean done = (coder.info && try_encoding(&coder, raster, profile, chunks)) ||
-                          refuse_encoding(error, coder.message);
-    png_destroy_write_struct(&coder.png, &coder.info);
-    return done ? memory_file_finish(output) : NULL;
-}
-
-GBytes *png_carrier(const GArray *chunks)
-{
-    Raster pixel = raster_plain(1, 1, 1, sd_sample_type("u8"));
-    pixel.samples = (guint8[]){0};
-    GBytes *file = encode(&pixel, NULL, chunks, NULL);
-    if (!file)
-        g_error("%s", g_strerror(ENOMEM)); /* as GLib does when a small allocation fails */
-    return file;
-}
-
 static GBytes *write_png(Picture *picture, const Format *format, G_GNUC_UNUSED int quality,
                          GError **error)
 {
     const gboolean same = picture->format == format;
     g_autoptr(GArray) chunks = same ? chunks_carried(picture) : chunks_converted(picture, error);
-    return chunks ? encode(&picture->raster, same ? NULL : picture->colour.profile, chunks, error)
-                  : NULL;
+    return chunks
+               ? png_encode(&picture->raster, same ? NULL : picture->colour.profile, chunks, error)
+               : NULL;
 }
 
 const Format png_format = {

@@ -76,7 +76,10 @@ static gboolean read_binary(Reader *reader, Raster *raster, gboolean bitmap, gbo
                             GError **error)
 {
     const gsize stride = bitmap ? (gsize)(raster->width + 7) / 8 : raster_row_bytes(raster);
-    reader->at++; /* one blank ends the header */
+    /* One blank ends the header. So does CR LF, where the file's length shows both to be its. */
+    const gboolean crlf = bytes_match(reader->picture->file, reader->at, LITERAL("\r\n")) &&
+                          reader->size - reader->at == 2 + stride * raster->height;
+    reader->at += 1 + crlf;
     for (int y = 0; y < raster->height; y++, reader->at += stride) {
         const guint8 *row = g_bytes_get_region(reader->picture->file, 1, reader->at, stride);
         if (!row)

@@ -130,7 +130,7 @@ const Format tiff_format = {
     .suffixes = {"tif", "tiff"},
     .types = {"u8", "u16", "u32", "s16", "s32", "half", "float", "double"},
     .holds = HOLDS_GREY | HOLDS_RGB | HOLDS_ALPHA | HOLDS_ANY_BANDS | HOLDS_PROFILE | HOLDS_EXIF |
-             HOLDS_IPTC | HOLDS_ORIENTATION | HOLDS_RESOLUTION,
+             HOLDS_IPTC | HOLDS_ORIENTATION | HOLDS_RESOLUTION | HOLDS_OWN_TAGS,
     .most_bytes = 4000000000, /* with the tags, still within reach of 32-bit offsets */
     .codec = &(const Codec){tiff_read, write_tiff},
     .attach = metadata_attach,

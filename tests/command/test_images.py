@@ -55,7 +55,17 @@ def test_linear_files_are_known(sd):
         ("gamma.png", True),
         ("plain.png", False),
     ]:
-        assert np.array_equal(result(name), result(name, "--encoding", "linear")) == linear, name
+        assert np.array_equal(result(name), result(name, "--encoding", "Linear")) == linear, name
+
+
+def test_pnm_header_may_end_in_crlf(denoise):
+    pixels = noisy(3)
+    height, width = pixels.shape[:2]
+    for name, end in (("lf", "\n"), ("crlf", "\r\n")):
+        header = f"P6{end}{width} {height}{end}255{end}"
+        Path(f"{name}.ppm").write_bytes(header.encode() + pixels.tobytes())
+        denoise(f"{name}.ppm", f"{name}-out.ppm")
+    assert Path("crlf-out.ppm").read_bytes() == Path("lf-out.ppm").read_bytes()
 
 
 def test_jpeg_quality_on_request(denoise):

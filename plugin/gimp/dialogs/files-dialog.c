@@ -6,9 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MOST_COUNTED                                                                               \
-    5000 /* names to look at after each keystroke, which may just have typed "/"                   \
-          */
+/* The names to look at after each keystroke, which may just have typed "/". */
+#define MOST_COUNTED 5000
 
 static const struct {
     const char *suffix, *label;

@@ -58,16 +58,16 @@ void monitor_add(Monitor *monitor, GtkWidget *column)
     gtk_widget_set_size_request(monitor->filters, 480, 160);
     g_signal_connect(monitor->filters, DRAW_SIGNAL, G_CALLBACK(draw_filters), monitor);
     GtkWidget *plots = pack(column, row_new());
-    monitor->cost = pack_growing(plots, plot_new());
-    monitor->measure = pack_growing(plots, plot_new());
+    monitor->cost_plot = pack_growing(plots, plot_new());
+    monitor->second_plot = pack_growing(plots, plot_new());
 }
 
 void monitor_restart(Monitor *monitor, SdModelKind kind)
 {
     const gboolean dictionary = kind == SD_MODEL_DICTIONARY;
-    plot_restart(monitor->cost,
+    plot_restart(monitor->cost_plot,
                  dictionary ? _("Misfit (objective)") : _("Misfit (sparsification error)"));
-    plot_restart(monitor->measure,
+    plot_restart(monitor->second_plot,
                  dictionary ? _("Crowding (local sparsity ℓ0,∞)") : _("Skew (condition number κ)"));
 }
 
@@ -78,8 +78,8 @@ void monitor_show(Monitor *monitor, SdModel *model, gboolean plotted)
     monitor->model = model;
     gtk_widget_queue_draw(monitor->filters);
     if (plotted) {
-        plot_append(monitor->cost, model->cost);
-        plot_append(monitor->measure,
+        plot_append(monitor->cost_plot, model->cost);
+        plot_append(monitor->second_plot,
                     model->kind == SD_MODEL_DICTIONARY ? model->l0_infinity : model->condition);
     }
 }

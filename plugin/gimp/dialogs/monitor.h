@@ -6,7 +6,8 @@
 
 typedef struct {
     SdModel *model; /* the latest, or NULL */
-    GtkWidget *filters, *cost, *measure;
+    GtkWidget *filters, *cost_plot;
+    GtkWidget *second_plot; /* ℓ0,∞ for a dictionary, and κ for a transform */
 } Monitor;
 
 void monitor_add(Monitor *monitor, GtkWidget *column);

@@ -241,6 +241,7 @@ Preview *preview_add(GtkWidget *column, const Source *source, void (*analysed)(g
     const ViewOwner owner = {source,     &preview->result, &preview->map,
                              view_moved, pass_box_on,      preview};
     preview->view = view_add(column, &owner, &preview->worker.status);
+    view_connect_input(preview->view);
     return preview;
 }
 

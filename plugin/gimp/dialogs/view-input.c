@@ -3,9 +3,7 @@
 
 #include <gdk/gdkkeysyms.h>
 
-#define GRIP 10 /* how near to the divider a press takes hold of it, in screen pixels */
 #define PAN_STEP 60
-#define CLICKED_BOX 64 /* the side of the box that a click without a drag samples */
 
 static Drag drag_at(const View *view, double x, guint modifiers)
 {
@@ -14,24 +12,6 @@ static Drag drag_at(const View *view, double x, guint modifiers)
         return DRAG_BOX;
     return layout.show == SHOW_SPLIT && fabs(x - layout.x - layout.divider) <= GRIP ? DRAG_DIVIDER
                                                                                     : DRAG_PICTURE;
-}
-
-GeglRectangle view_dragged_box(const View *view)
-{
-    const Layout layout = view_layout(view);
-    const int shift[2] = {layout.shown.x - layout.x, layout.shown.y - layout.y};
-    const gboolean clicked =
-        hypot(view->pointer[0] - view->start[0], view->pointer[1] - view->start[1]) < GRIP / 2.0;
-    int start[2], length[2];
-    for (int axis = 0; axis < 2; axis++) {
-        const int from = (int)lround((view->start[axis] + shift[axis]) / layout.scale);
-        const int to = (int)lround((view->pointer[axis] + shift[axis]) / layout.scale);
-        start[axis] = clicked ? from - CLICKED_BOX / 2 : MIN(from, to);
-        length[axis] = clicked ? CLICKED_BOX : MAX(ABS(to - from), 1);
-    }
-    GeglRectangle box = {start[0], start[1], length[0], length[1]};
-    gegl_rectangle_intersect(&box, &box, &view->owner.source->bridge->area);
-    return box;
 }
 
 static gboolean pressed(View *view, const GdkEventButton *event)

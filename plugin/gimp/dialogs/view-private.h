@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#define GRIP 10 /* how near to the divider a press takes hold of it, in screen pixels */
+
 typedef enum {
     DRAG_NOTHING,
     DRAG_PICTURE, /* shows the original while it lasts */
@@ -31,6 +33,5 @@ void view_queue_repaint(View *view);
 /* To be called when the centre or the scale has changed. */
 void view_place(View *view);
 
-void view_connect_input(View *view);
 /* The box that is being dragged, in the drawable. */
 GeglRectangle view_dragged_box(const View *view);

@@ -5,7 +5,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define UPDATE_MS 120 /* between repaints while a result comes in */
+#define UPDATE_MS 120  /* between repaints while a result comes in */
+#define CLICKED_BOX 64 /* the side of the box that a click without a drag samples */
 
 static const char *const zoom_names[] = {N_("Fit"), "25%", "50%", "100%", "200%", "400%", NULL};
 
@@ -148,6 +149,24 @@ static void resized(View *view, const GtkAllocation *room)
     view_place(view);
 }
 
+GeglRectangle view_dragged_box(const View *view)
+{
+    const Layout layout = view_layout(view);
+    const int shift[2] = {layout.shown.x - layout.x, layout.shown.y - layout.y};
+    const gboolean clicked =
+        hypot(view->pointer[0] - view->start[0], view->pointer[1] - view->start[1]) < GRIP / 2.0;
+    int start[2], length[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const int from = (int)lround((view->start[axis] + shift[axis]) / layout.scale);
+        const int to = (int)lround((view->pointer[axis] + shift[axis]) / layout.scale);
+        start[axis] = clicked ? from - CLICKED_BOX / 2 : MIN(from, to);
+        length[axis] = clicked ? CLICKED_BOX : MAX(ABS(to - from), 1);
+    }
+    GeglRectangle box = {start[0], start[1], length[0], length[1]};
+    gegl_rectangle_intersect(&box, &box, &view->owner.source->bridge->area);
+    return box;
+}
+
 static void draw_box(cairo_t *cr, const Layout *layout, const GeglRectangle *box)
 {
     const double scale = layout->scale;
@@ -215,7 +234,6 @@ View *view_add(GtkWidget *column, const ViewOwner *owner, Status *status)
     g_object_set_data_full(G_OBJECT(view->area), "view", view, (GDestroyNotify)view_free);
     g_signal_connect_swapped(view->area, "size-allocate", G_CALLBACK(resized), view);
     g_signal_connect_after(view->area, DRAW_SIGNAL, G_CALLBACK(draw_overlay), view);
-    view_connect_input(view);
 
     GtkWidget *below = pack(column, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, MARGIN));
     view->navigator = pack(below, navigator_new(owner->source, navigated, view));

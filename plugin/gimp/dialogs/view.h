@@ -18,6 +18,8 @@ typedef struct {
 /* Adds the picture, the navigator and the toolbar, and puts a progress bar in `status`. The view
  * lives as long as its widgets. */
 View *view_add(GtkWidget *column, const ViewOwner *owner, Status *status);
+/* Lets the pointer and the keys steer it. */
+void view_connect_input(View *view);
 void view_grab_focus(const View *view);
 
 /* The part of the drawable that is in sight; empty until the view has a size. */
