@@ -103,20 +103,34 @@ static void list_non_zeros(SdCode *code, int pair, const SdMapStrip *strip, gsiz
             code->capacity);
 }
 
-/* Step 3 for a pair that has too many non-zeros to list: finds the spectrum of its y. */
-static void transform_maps(SdCbpdn *solver, int pair)
+/* The spectrum of one pair of soft(v, threshold). This overwrites the first scratch grid. */
+static void transform_shrunk(SdCbpdn *solver, int pair, float threshold, float *spectrum)
 {
     const SdFourier *fourier = solver->bank->fourier;
     SD_STRIP(maps, fourier);
     double l1[2] = {0};
     for (gsize at = 0; at < fourier->grid; at += fourier->strip) {
-        const SdMapStrip strip = strip_at(solver, pair, at);
+        SdMapStrip strip = strip_at(solver, pair, at);
+        strip.threshold = threshold;
         sd_dictionary_kernels()->shrink(&strip, 2.0f / (float)fourier->grid, maps, l1);
         sd_fourier_rows(fourier, SD_TO_FREQUENCY, maps, solver->scratch + at);
     }
     for (gsize at = 0; at < fourier->grid; at += fourier->strip)
-        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch, at,
-                           sd_code_spectrum(solver->code, pair) + at);
+        sd_fourier_columns(fourier, SD_TO_FREQUENCY, solver->scratch, at, spectrum + at);
+}
+
+/* Step 3 for a pair that has too many non-zeros to list: finds the spectrum of its y. */
+static void transform_maps(SdCbpdn *solver, int pair)
+{
+    transform_shrunk(solver, pair, solver->threshold, sd_code_spectrum(solver->code, pair));
+}
+
+/* Finds Dy from the code, and Du = Dv − Dy, where `du` holds Dv. */
+static void split_synthesis(SdCbpdn *solver)
+{
+    sd_code_synthesise(solver->code, solver->bank, solver->dy, solver->scratch);
+    for (gsize i = 0; i < solver->bank->fourier->grid; i++)
+        solver->du[i] -= solver->dy[i];
 }
 
 /* Takes one pair through all three steps, a strip at a time so that it stays in the cache. */
@@ -144,11 +158,7 @@ static void iterate(SdCbpdn *solver, SdAdmmNorms *norms)
     solver->u_scale = 1;
     for (int pair = 0; pair < solver->bank->pairs; pair++)
         update_pair(solver, pair, &relaxation);
-
-    /* Du = Dv − Dy */
-    sd_code_synthesise(solver->code, solver->bank, solver->dy, solver->scratch);
-    for (gsize i = 0; i < solver->bank->fourier->grid; i++)
-        solver->du[i] -= solver->dy[i];
+    split_synthesis(solver);
 }
 
 void sd_cbpdn_iterate(SdCbpdn *solver)
@@ -188,11 +198,19 @@ void sd_cbpdn_forget(SdCbpdn *solver, int filter)
         transform_maps(solver, pair);
 }
 
-/* Du is left as it was, since finding it would take an FFT for each pair. Its error does no lasting
- * harm: each iteration multiplies it by 1 − α. */
+/* Du costs an FFT for each pair, but a stale one makes a long run of learning diverge. */
 void sd_cbpdn_follow_bank(SdCbpdn *solver)
 {
-    sd_code_synthesise(solver->code, solver->bank, solver->dy, solver->scratch);
+    const SdBank *bank = solver->bank;
+    const gsize grid = bank->fourier->grid;
+    float *v = solver->scratch + grid;
+    memset(solver->du, 0, grid * sizeof(float));
+    for (int pair = 0; pair < bank->pairs; pair++) {
+        transform_shrunk(solver, pair, 0, v);
+        sd_dictionary_kernels()->add_product(solver->du, sd_bank_pair(bank, pair), v, grid);
+    }
+    sd_fourier_keep_real(bank->fourier, solver->du);
+    split_synthesis(solver);
 }
 
 static double norm_ratio(double squared, double squared_whole)

@@ -45,7 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SdCbpdn, sd_cbpdn_free)
 void sd_cbpdn_start_dense(SdCbpdn *solver);
 /* Sets one filter's part of y and u to zero. Call sd_cbpdn_follow_bank() afterwards. */
 void sd_cbpdn_forget(SdCbpdn *solver, int filter);
-/* Call this after the bank's filters have changed. */
+/* Finds Dy and Du anew. Call this after the bank's filters have changed. */
 void sd_cbpdn_follow_bank(SdCbpdn *solver);
 void sd_cbpdn_set_rho(SdCbpdn *solver, float rho);
 

@@ -108,7 +108,7 @@ static void assess_image(int image, gpointer data)
 {
     Learner *learner = data;
     SdCbpdn *solver = learner->solvers[image];
-    sd_cbpdn_follow_bank(solver);
+    sd_code_synthesise(solver->code, solver->bank, solver->dy, solver->scratch);
     learner->shares[image].objective = sd_cbpdn_objective(solver);
     learner->shares[image].l0_infinity = sd_l0_infinity(solver);
 }

@@ -86,14 +86,28 @@ static void test_dense_start(void)
         g_assert_cmpfloat_with_epsilon(maps[i], expected[i], 1e-5);
 }
 
-/* Three whole iterations with dense matrices, across a change of ρ and with an odd filter out. */
+static void change_filters(Problem *p)
+{
+    g_autoptr(SdModel) last = p->model;
+    p->model = random_filters(p->random, last->size, last->count);
+    sd_bank_set_model(p->bank, p->model);
+    for (int pair = 0; pair < p->bank->pairs; pair++)
+        sd_bank_put_pair(p->bank, pair, p->solver->scratch);
+    sd_bank_sum_power(p->bank);
+    sd_cbpdn_follow_bank(p->solver);
+}
+
+/* Whole iterations with dense matrices, across a change of ρ and one of the filters, and with an
+ * odd filter out. */
 static void test_iterations_match_dense_solve(void)
 {
     g_auto(Problem) p = problem_new(16, 5, 3, 0.1f, 0.1);
     g_autofree double *y = g_new0(double, 3 * (gsize)p.unknowns);
     double *u = y + p.unknowns, *x = u + p.unknowns;
-    const double rhos[] = {2, 2, 5}, relaxation = p.solver->relaxation;
+    const double rhos[] = {2, 2, 5, 5, 5}, relaxation = p.solver->relaxation;
     for (gsize step = 0; step < G_N_ELEMENTS(rhos); step++) {
+        if (step == 3)
+            change_filters(&p);
         for (int i = 0; i < p.unknowns; i++) {
             u[i] *= p.solver->rho / rhos[step];
             x[i] = y[i] - u[i];
