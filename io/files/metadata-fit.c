@@ -210,7 +210,7 @@ void metadata_fit(Picture *picture, const Format *format)
     /* In a TIFF file it would become a second page. */
     if (format->holds & HOLDS_OWN_TAGS && metadata_has(picture->metadata, EXIF_THUMBNAIL))
         note(picture->lost, "%s", NAME_THUMBNAIL);
-    if ((format->holds | picture->format->holds) & HOLDS_OWN_TAGS)
+    if ((format->holds | (picture->format ? picture->format->holds : 0)) & HOLDS_OWN_TAGS)
         gexiv2_metadata_try_erase_exif_thumbnail(picture->metadata, NULL);
     if (format != picture->format)
         metadata_clear(picture->metadata, "Xmp.dc.format");

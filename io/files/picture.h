@@ -23,7 +23,7 @@ typedef struct {
 } Resolution;
 
 struct Picture {
-    const Format *format;
+    const Format *format; /* NULL for a picture of no file */
     const Codec *host;
     GBytes *file; /* mapped, so only what is looked at takes memory */
     char *path;   /* NULL for a result that is read back */
