@@ -50,7 +50,9 @@ gboolean sd_policy_keeps_a_share(const SdPolicy *policy)
 
 gboolean sd_policy_is_faint(const SdPolicy *policy)
 {
-    return sd_spectrum_band(&policy->noise->spectra[0][0], 1, 2) < FAINT_SIGMA * FAINT_SIGMA;
+    /* Values past 1 shrink the encoded noise, but not what is seen of it. */
+    const double faint = FAINT_SIGMA / MAX(sd_encoding_unit(&policy->noise->encoding), 1);
+    return sd_spectrum_band(&policy->noise->spectra[0][0], 1, 2) < faint * faint;
 }
 
 gboolean sd_policy_starts_afresh(const SdPolicy *policy, int level)
