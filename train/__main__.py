@@ -11,10 +11,10 @@ from pathlib import Path
 import torch
 
 from train import fixture, measuring, photos, policy, specks, weights
-from train.meter import Meter, Policy
+from train.meter import Meter
 
 # Pictures simulated, and steps of fitting.
-SIZES = {"meter": (70_000, 60_000), "specks": (40_000, 40_000), "policy": (15_000, 6_000)}
+SIZES = {"meter": (70_000, 60_000), "specks": (40_000, 40_000), "policy": (9_000, 3_000)}
 
 
 def main() -> None:
@@ -23,7 +23,6 @@ def main() -> None:
     parser.add_argument("--work", type=Path, help="the folder for photos and examples: about 14 GB")
     parser.add_argument("--steps", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--share", type=float, default=1, help="of the full size, for a trial")
-    parser.add_argument("--resume", action="store_true", help="go on from the shipped meter")
     options = parser.parse_args()
     work = options.work or options.build / "train/work"
     sizes = {step: [round(options.share * each) for each in SIZES[step]] for step in SIZES}
@@ -32,20 +31,14 @@ def main() -> None:
 
     if "meter" in options.steps:
         torch.manual_seed(1)
-        count, steps = sizes["meter"]
-        # A meter that is resumed needs as many pictures, but a third of the steps.
-        meter = measuring.train(
-            pictures, work, count, steps // 3 if options.resume else steps, options.resume
-        )
-        weights.write("meter", meter.shipped_layers())
+        torch.save(measuring.train(pictures, work, *sizes["meter"]).state_dict(), work / "meter.pt")
     if "specks" in options.steps:
         torch.manual_seed(2)
         weights.write("specks", specks.train(pictures, work, *sizes["specks"])[::2])
     if "policy" in options.steps:
         torch.manual_seed(3)
         meter = Meter()
-        weights.read("meter", meter.shipped_layers())
-        meter.policy = Policy()
+        meter.load_state_dict(torch.load(work / "meter.pt"))
         weights.write("meter", meter.shipped_layers())
         # Only workers load the module, so those that start after this have the new meter.
         subprocess.run(["ninja", "--quiet", "-C", options.build, "train/libtrain.so"], check=True)

@@ -74,14 +74,10 @@ class Sensor:
     interpolate: demosaic.Demosaic = demosaic.split
     clips_at_black: bool = False  # before demosaicing
     curve: ToneCurve = ToneCurve()
-    imbalance: float = 0  # between the greens of odd and even rows, over the noise's deviation
     faults: Values | None = None  # light that hot sites add, and dead ones take away
 
     def count(self, light: Values, full: Values | float, random: Random) -> Values:
         raw = floats(random.normal(random.poisson(light * full), self.read_noise) / full)
-        if self.imbalance:
-            rows, columns = np.indices(raw.shape)[:2] % 2
-            raw += floats(self.imbalance / 2 * (rows - columns)) * (raw - light).std()
         if self.faults is not None:
             raw = np.where(self.faults != 0, np.clip(raw + self.faults, 0, 1), raw)
         return np.maximum(raw, 0) if self.clips_at_black else raw
@@ -123,13 +119,10 @@ class Gaussian:
     channel_gains: tuple[float, float, float] = (1, 1, 1)
     growth: float = 0  # the standard deviation goes as the tone to this power
     chroma_only: bool = False  # for the noise in each channel
-    box: tuple[int, int] = (1, 1)  # pixels that are averaged, as binning and cheap filters do
-    white: float = 0  # the standard deviation of white noise on top
 
     def expose(self, scene: Values, random: Random) -> Shot:
         def field(sigma: float, size: tuple[float, float], channels: int) -> Values:
             values = blur(normal(random, (*scene.shape[:2], channels)), *size)
-            values = floats(cv2.blur(values, self.box))
             return floats(values * (sigma / float(values.std())))
 
         channels = scene.shape[2]
@@ -140,8 +133,6 @@ class Gaussian:
             noise = noise - luma(noise)
         if self.common_sigma:
             noise = noise + field(self.common_sigma, self.common_size, 1)
-        if self.white:
-            noise = floats(noise + self.white * normal(random, noise.shape))
         if self.growth:
             noise = floats(noise * ((np.abs(scene) + 0.05) / 0.45) ** self.growth)
         return Shot(scene + noise, scene)
@@ -198,55 +189,13 @@ class Smoothing:
 
 
 @dataclass(frozen=True)
-class Coring:
-    """Noise reduction in several bands, as newer cameras have it. The thresholds suit the picture's
-    mean noise, so edges, texture and strong colours keep much of theirs."""
-
-    radius: float  # of the finest band; each next one is twice as wide
-    # The shares that a flat area keeps of each band, from the finest on.
-    luma_kept: tuple[float, ...]
-    chroma_kept: tuple[float, ...]
-    thresholds: tuple[float, float]  # for luma and chroma, in standard deviations of the noise
-    greyness: float = 0  # colours weaker than this fade to grey
-
-    def core(self, shot: Shot, kept: tuple[float, ...], threshold: float) -> Shot:
-        result = [each.copy() for each in shot]
-        for level, share in enumerate(kept):
-            radius = self.radius * 2**level
-            coarser = Shot(*(blur(each, radius) for each in shot))
-            noisy, clean = (fine - coarse for fine, coarse in zip(shot, coarser, strict=True))
-            variance = float(np.mean((noisy - clean) ** 2)) + 1e-12
-            # The mean of many shots is cored as if it had the noise's energy too.
-            for total, band, extra in zip(result, (noisy, clean), (0, variance), strict=True):
-                energy = blur(luma(band**2), 0.8 * radius) + extra
-                total -= (1 - share) * band / (1 + (energy / (threshold**2 * variance)) ** 2)
-            shot = coarser
-        return Shot(*result)
-
-    def apply(self, shot: Shot) -> Shot:
-        lumas = Shot(*map(luma, shot))
-        cored = self.core(lumas, self.luma_kept, self.thresholds[0])
-        if shot.noisy.shape[2] == 1:
-            return cored
-        chromas = Shot(shot.noisy - lumas.noisy, shot.clean - lumas.clean)
-        chromas = self.core(chromas, self.chroma_kept, self.thresholds[1])
-        saturation = luma(blur(chromas.clean, 2) ** 2) + 1e-9
-        fade = (saturation + 0.15 * self.greyness**2) / (saturation + self.greyness**2)
-        return Shot(*(floats(y + fade * c) for y, c in zip(cored, chromas, strict=True)))
-
-
-@dataclass(frozen=True)
 class Kind:
     medium: Medium
     chroma_blur: float = 0  # a camera's own noise reduction, in pixels
     chroma_kept: float = 0  # the share of chroma that this blur spares
     chroma_edges: float = 0  # the share of the scene's own chroma that it spares besides
     smoothing: Smoothing | None = None
-    coring: Coring | None = None
-    # Noise is reduced less in the colours that lie furthest in this direction.
-    sparing: tuple[float, float, float] | None = None
     softening: float = 0  # a blur of noise and detail alike, in pixels
-    saturation: float = 1
     contrast: float = 0  # the share of an S-curve
     sharpening: float = 0  # the amount of an unsharp mask
     sharpening_radius: float = 1
@@ -264,23 +213,10 @@ class Kind:
         if self.smoothing:
             change = self.smoothing.change(shot)
             shot = Shot(shot.noisy + change.noisy, shot.clean + change.clean)
-        return self.coring.apply(shot) if self.coring else shot
-
-    def spare(self, before: Shot, reduced: Shot) -> Shot:
-        """A camera reduces noise more in some tones and hues, so its look changes with them."""
-        if self.sparing is None or before.clean.shape[2] == 1:
-            return reduced
-        measure = blur(mix(before.clean, self.sparing), 2)
-        share = 0.4 + 0.4 * np.tanh((measure - measure.mean()) / (measure.std() + 0.01) * 2 - 1)
-        pairs = zip(before, reduced, strict=True)
-        return Shot(
-            *(floats(new + share * (blur(old, 0.7) - blur(new, 0.7))) for old, new in pairs)
-        )
+        return shot
 
     def render(self, values: Values) -> Values:
         values = blur(values, self.softening)
-        if self.saturation != 1:
-            values = floats(values + (self.saturation - 1) * (values - luma(values)))
         if self.contrast:
             tones = np.clip(values, 0, 1)
             values = floats(tones + self.contrast * tones * (1 - tones) * (2 * tones - 1))
@@ -294,8 +230,7 @@ class Kind:
 
     def develop(self, scene: Values, random: Random) -> Shot:
         """Neither rounded nor compressed yet."""
-        shot = self.medium.expose(scene, random)
-        return Shot(*map(self.render, self.spare(shot, self.reduce_noise(shot))))
+        return Shot(*map(self.render, self.reduce_noise(self.medium.expose(scene, random))))
 
     def save(self, values: Values) -> Values:
         """What is left of a picture in an 8-bit file."""

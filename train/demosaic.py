@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 
 from train.images import Values, blur, convolve, floats, in_colour, mix
@@ -13,23 +12,6 @@ TENT = np.outer([0.5, 1, 0.5], [0.5, 1, 0.5])
 CROSS = np.array([[0, 0.25, 0], [0.25, 0, 0.25], [0, 0.25, 0]])
 # Green between two green sites, corrected by the curvature of the colour that is known.
 ALONG = np.array([[-0.25, 0.5, 0.5, 0.5, -0.25]])
-# Malvar, He and Cutler's filters, in eighths: for green; for red or blue at a green site, from the
-# neighbours in its row; and for red at a blue site, or blue at a red one.
-GREEN = np.array(
-    [[0, 0, -1, 0, 0], [0, 0, 2, 0, 0], [-1, 2, 4, 2, -1], [0, 0, 2, 0, 0], [0, 0, -1, 0, 0]]
-)
-IN_ROW = np.array(
-    [[0, 0, 0.5, 0, 0], [0, -1, 0, -1, 0], [-1, 4, 5, 4, -1], [0, -1, 0, -1, 0], [0, 0, 0.5, 0, 0]]
-)
-OPPOSITE = np.array(
-    [
-        [0, 0, -1.5, 0, 0],
-        [0, 2, 0, 2, 0],
-        [-1.5, 0, 6, 0, -1.5],
-        [0, 2, 0, 2, 0],
-        [0, 0, -1.5, 0, 0],
-    ]
-)
 
 
 def split(raw: Values, sites: Values, reach: float) -> Values:
@@ -67,21 +49,3 @@ def directional(raw: Values, sites: Values, reach: float) -> Values:
         roughness.append(blur(change, reach) ** 3 + 1e-20)
     share = roughness[0] / (roughness[0] + roughness[1])
     return from_green(raw, sites, floats(guesses[0] + share * (guesses[1] - guesses[0])))
-
-
-def malvar(raw: Values, sites: Values, _reach: float) -> Values:
-    """Bilinear, corrected by the curvature of the known colour. MATLAB and many tools use it."""
-    green, in_row, in_column, opposite = (
-        convolve(raw, kernel / 8) for kernel in (GREEN, IN_ROW, IN_ROW.T, OPPOSITE)
-    )
-    beside, above = np.roll(sites, 1, 1), np.roll(sites, 1, 0)
-    colours = sites * raw + beside * in_row + above * in_column + sites[..., ::-1] * opposite
-    colours[..., 1:2] = np.where(sites[..., 1:2] > 0, raw, green)
-    return floats(colours)
-
-
-def with_medians(raw: Values, sites: Values, reach: float) -> Values:
-    """Directional, and then the median of each colour difference, which hides false colours."""
-    colours = directional(raw, sites, reach)
-    green = colours[..., 1:2]
-    return floats(green + cv2.medianBlur(floats(colours - green), 3 if reach < 1 else 5))

@@ -48,12 +48,12 @@ def paper_and_ink(random: Random) -> tuple[Values, Values]:
 
 def lettering(random: Random, side: int) -> Values:
     """The share of each pixel that lines of text cover."""
-    size = round(log_uniform(random, 7, 34))
+    size = round(log_uniform(random, 8, 40))
     face = font(int(random.integers(5)), size)
     page = Image.new("L", (side, side))
     pen = ImageDraw.Draw(page)
     pen.fontmode = "1" if random.random() < 0.2 else "L"
-    for top in range(-int(random.integers(size)), side, round(size * log_uniform(random, 1, 1.9))):
+    for top in range(-int(random.integers(size)), side, round(size * random.uniform(1.1, 2))):
         pen.text((-3, top), "".join(random.choice(LETTERS, 2 * side // size + 2)), 255, face)
     return from_bytes(page)
 
@@ -74,7 +74,7 @@ def strokes(random: Random, side: int) -> Values:
 
 
 def document(random: Random, side: int) -> Values:
-    cover = (lettering if random.random() < 0.7 else strokes)(random, side)
+    cover = (lettering if random.random() < 0.6 else strokes)(random, side)
     if random.random() < 0.5:
         cover = blur(cover, random.uniform(0.3, 1.1))
     paper, ink = paper_and_ink(random)
@@ -126,7 +126,7 @@ def litter(random: Random, side: int) -> Values:
 
 def lights(random: Random, side: int) -> Values:
     """Stars, snow or distant lamps, as light to add. A lens gives each of them a skirt."""
-    count = round(log_uniform(random, 4, 1500))
+    count = round(log_uniform(random, 4, 500))
     width, tinted = log_uniform(random, 0.42, 1.5), random.random() < 0.4
     centres = random.uniform(0, side, (count, 2, 1))
     profiles = np.exp(-0.5 * ((np.arange(side) - centres) / width) ** 2).astype(np.float32)
@@ -180,24 +180,3 @@ def screened(random: Random, photo: Values) -> Values:
     dots = floats(np.clip(0.5 + log_uniform(random, 2, 100) * (tones - 0.5 + screens / 2), 0, 1))
     black, white = random.uniform(0, 0.2), random.uniform(0.8, 1)
     return in_colour(blur(floats(black + (white - black) * dots), random.uniform(0.2, 1.1)))
-
-
-def clothed(random: Random, photo: Values) -> Values:
-    """A photo with striped or checked cloth in places. Folds bend the pattern and crowd it."""
-    side = len(photo)
-
-    def swell(size: int) -> Values:
-        values = cv2.resize(
-            normal(random, (size, size)), (side, side), interpolation=cv2.INTER_CUBIC
-        )
-        return floats(values)
-
-    rows, columns = floats(np.indices((side, side)).transpose(1, 2, 0)).transpose(2, 0, 1)
-    period, turn = log_uniform(random, 2.6, 9), random.uniform(0, np.pi)
-    folds, pattern = log_uniform(random, 1, 10), np.zeros((side, side, 1), np.float32)
-    for angle in (turn, turn + np.pi / 2)[: random.choice([1, 1, 2])]:
-        along = floats(columns * np.cos(angle) + rows * np.sin(angle))
-        pattern += np.sin((along + folds * swell(random.integers(3, 10))) * (2 * np.pi / period))
-    cover = np.clip(4 * (swell(random.integers(2, 7)) + random.uniform(-0.7, 1)), 0, 1)
-    depth = log_uniform(random, 0.08, 0.6) * (1 + 0.25 * swell(8))
-    return np.clip(floats(photo * (1 + cover * depth * pattern)), 0, 1)

@@ -18,7 +18,6 @@ SIDE = 192
 SCALES = ("finest", "middle", "coarsest")
 FLOORS = (targets.FLOOR / 2 ** torch.arange(targets.LEVELS)).repeat_interleave(2)
 LEVEL_WEIGHTS = torch.tensor([1.4, 0.7, 0.45, 0.3, 0.2, 0.15]) / 3.2
-MEAN_REACH = 0.45
 
 
 def rows(example: Example) -> targets.Record:
@@ -40,20 +39,14 @@ def clipping_bias(distance: Tensor, sigma: Tensor) -> Tensor:
     return torch.minimum(bias, distance.clamp(min=0))
 
 
-def variance_loss(excess: Tensor) -> Tensor:
-    """For the logarithm r of truth over reading. Near 0 this is eʳ − 1 − r, whose best reading is
-    the mean. Further off it is L1, whose median does no harm where the meter is in doubt."""
-    near = excess.clamp(np.log(1 - MEAN_REACH), np.log(1 + MEAN_REACH))
-    return (near.expm1() * (1 + excess - near) - near) / MEAN_REACH
-
-
 def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
+    """An L1 loss gives the median, so that the meter does no harm where it is in doubt."""
     truth = batch["variance"]
     # Where there is no noise, any reading well under the floor is right.
     errors = torch.where(
         truth < (1.3 * FLOORS).log(),
         functional.relu(verdict.variance - (FLOORS / 2).log()),
-        variance_loss(truth - verdict.variance),
+        functional.smooth_l1_loss(verdict.variance, truth, reduction="none", beta=0.25),
     )
     # The spectra of a picture with next to no noise do not matter.
     noisiness = truth[..., 0].flatten(1).logsumexp(1) - np.log(
@@ -78,19 +71,13 @@ def losses(verdict: Verdict, batch: Batch) -> dict[str, Tensor]:
     }
 
 
-def train(photos: list[Photo], folder: Path, count: int, steps: int, resume: bool) -> Meter:
-    """`resume` goes on from the shipped weights."""
+def train(photos: list[Photo], folder: Path, count: int, steps: int) -> Meter:
     examples = make_set(
         lambda random: rows(any_example(random, photos, SIDE)), count, 1, folder / "measuring.pt"
     )
     samples = {key: examples[key][:2000].flatten(0, 2).float() for key in SCALES}
     standard = {key: (each.mean(0), each.std(0)) for key, each in samples.items()}
     meter = Meter()
-    first_layers = dict(zip(SCALES, (meter.block_in, meter.quad_in, meter.cell), strict=True))
-    if resume:
-        weights.read("meter", meter.shipped_layers())
-        for key, (mean, spread) in standard.items():
-            weights.absorb(first_layers[key], -mean / spread, 1 / spread)
 
     def batch_losses(batch: Batch) -> dict[str, Tensor]:
         brightness = batch["finest"][..., :1].clone()
@@ -100,7 +87,7 @@ def train(photos: list[Photo], folder: Path, count: int, steps: int, resume: boo
         return losses(verdict, batch)
 
     parameters = [each for name, each in meter.named_parameters() if not name.startswith("policy")]
-    fit(parameters, batch_losses, examples, steps, 32, 4e-4 if resume else 1.3e-3)
-    for key, layer in first_layers.items():
+    fit(parameters, batch_losses, examples, steps, 32, 1.3e-3)
+    for layer, key in zip((meter.block_in, meter.quad_in, meter.cell), SCALES, strict=True):
         weights.absorb(layer, *standard[key])
     return meter

@@ -27,8 +27,6 @@ LEAST_ERROR = (0.6 * LEVEL) ** 2
 # The weight of each place's own relative error, beside the whole picture's. The eye sees a ripple
 # in a smooth area that would be nothing among detail.
 LOCAL_WEIGHT = 0.35
-# A picture that the policy makes worse counts this many times as much as one that it improves.
-HARM_WEIGHT = 1.5
 # Where nothing is gained, the policy stays near 1.
 RESTRAINT = 0.004
 
@@ -78,16 +76,16 @@ def train(meter: Meter, photos: list[Photo], folder: Path, count: int, steps: in
     def loss(errors: Tensor) -> Tensor:
         blocks = errors.sum((3, 4))[..., None] + LEAST_ERROR
         cells = on_planes(blocks, torch.nn.AvgPool2d(4))
-        whole, local = blocks.mean((1, 2, 3)).log(), cells.log().mean((1, 2, 3))
-        return (1 - LOCAL_WEIGHT) * whole + LOCAL_WEIGHT * local
+        return (1 - LOCAL_WEIGHT) * blocks.mean(
+            (1, 2)
+        ).log().mean() + LOCAL_WEIGHT * cells.log().mean()
 
     def losses(batch: Batch) -> dict[str, Tensor]:
         bands, local = meter.policy(batch["picture"], batch["local"])
         logarithms = bands[:, None, None] + local[..., None]
         plain = loss(interpolate(batch["errors"], torch.zeros(1)))
-        change = loss(interpolate(batch["errors"], logarithms)) - plain
         return {
-            "error": torch.where(change > 0, HARM_WEIGHT * change, change).mean(),
+            "error": loss(interpolate(batch["errors"], logarithms)) - plain,
             "restraint": RESTRAINT * (bands.square().mean() + 2 * local.square().mean()),
         }
 

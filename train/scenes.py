@@ -8,7 +8,7 @@ from train.images import Random, Values, blur, floats, from_bytes, log_uniform, 
 from train.photos import Photo
 
 DRAWN = {
-    drawings.document: 0.065,
+    drawings.document: 0.05,
     drawings.diagram: 0.035,
     drawings.litter: 0.05,
     drawings.night_sky: 0.025,
@@ -71,11 +71,9 @@ def scene(random: Random, photos: list[Photo], side: int, soft_share: float, pag
         return np.clip(floats(dimmed + drawings.lights(random, side)), 0, 1)
     if choice < 0.09 and pages:
         return values + drawings.lettering(random, side) * (drawings.any_colour(random) - values)
-    if 0.09 <= choice < 0.15:
-        return drawings.clothed(random, values)
-    if choice < 0.45:
-        exposure = log_uniform(random, 0.2, 2.2) * floats(random.uniform(0.85, 1.1, 3)).ravel()
+    if choice < 0.4:
+        exposure = log_uniform(random, 0.25, 1.4) * floats(random.uniform(0.85, 1.1, 3)).ravel()
         return np.clip(floats(values * exposure), 0, 1)
-    if choice < 0.52:
+    if choice < 0.47:
         return floats(values + random.uniform(0.2, 0.85) * (random.random() - values))
     return values

@@ -10,7 +10,7 @@ from train.images import LEVEL, Values, block_means, floats, in_colour, mix
 LEVELS = 3
 # Noise under this variance is none. It halves with each scale.
 FLOOR = (0.2 * LEVEL) ** 2
-# The share of JPEG's ringing and blocks that counts as noise.
+# The share of JPEG's own error that counts as noise. The rest is detail that is gone for good.
 JPEG_SHARE = 0.5
 MOST_TILT = 0.8
 
@@ -75,14 +75,14 @@ def spectra(planes: Values) -> Values:
 def record(example: Example) -> Record:
     """The network's inputs and targets, in the unit of the picture's encoding."""
     maps, (scale, floor, ceiling) = core.features(example.noisy)
-    noisy, clean, noise = (
-        floats(each / scale) for each in (example.noisy, example.clean, example.noise)
+    noisy, clean, uncompressed = (
+        floats(each / scale) for each in (example.noisy, example.clean, example.uncompressed)
     )
-    tilt = best_tilt(noise)
-    noise = opponent(noise, tilt)
+    tilt = best_tilt(noisy - clean)
+    noise = opponent(noisy - clean, tilt)
     variance = variances(noise)
-    if example.uncompressed_noise is not None:
-        before = variances(opponent(floats(example.uncompressed_noise / scale), tilt))
+    if not np.array_equal(noisy, uncompressed):
+        before = variances(opponent(uncompressed - clean, tilt))
         variance = np.minimum(variance, before + JPEG_SHARE * variance)
     floors = np.repeat(FLOOR / 2 ** np.arange(LEVELS), 2)[:, None, None]
     detail = variances(opponent(clean, tilt))

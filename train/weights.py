@@ -28,17 +28,6 @@ def write(name: str, layers: Iterable[Layer]) -> None:
 
 
 @torch.no_grad()
-def read(name: str, layers: Iterable[Layer]) -> None:
-    with (FOLDER / f"{name}.weights").open("rb") as file:
-        for layer in layers:
-            assert layer.bias is not None
-            outputs, inputs = struct.unpack("<2i", file.read(8))
-            for values, each in ((layer.weight, inputs), (layer.bias, 1)):
-                stored = np.fromfile(file, "<f4", outputs * each)[: values.numel()]
-                values.copy_(torch.from_numpy(stored).view_as(values))
-
-
-@torch.no_grad()
 def absorb(layer: nn.Linear, mean: torch.Tensor, deviation: torch.Tensor) -> None:
     """Makes a layer take its last inputs as they are, where it took them standardised."""
     weights = layer.weight[:, -len(mean) :]
