@@ -54,6 +54,21 @@ INLINE void add_block(const Lattice *lattice, const SdBasis *basis, const float 
     }
 }
 
+/* In dense texture, a coefficient that the pilot has dropped still holds signal. Over the noise's
+ * variance, its energy is about s + s², where s is the share of the pilot's coefficients that stand
+ * out of the noise. */
+INLINE Vec hidden_energy(const SdBasis *basis, const float *pilot, Vec gain)
+{
+    Vec sum = {0};
+#pragma GCC unroll 4
+    for (int bin = 1; bin < SD_SPECTRUM_BINS; bin++) {
+        const Vec value = vec_load(pilot + bin * WIDTH);
+        sum += vec_min(value * value * basis->precision[bin], gain);
+    }
+    const Vec share = sum / (gain * (SD_SPECTRUM_BINS - 1));
+    return share + share * share;
+}
+
 /* Scales each DCT coefficient by e / (e + v), for the signal's energy e and the noise's v. The
  * `guide` is the pilot for luma, and luma's result for chroma. */
 INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gboolean chroma,
@@ -66,6 +81,7 @@ INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gbool
             add_slope_terms(basis, block + lane, guide + lane, WIDTH, (IntVec){0}, &product,
                             &square);
         const Vec slope = product / square;
+        const Vec hidden = chroma ? (Vec){0} : hidden_energy(basis, guide + lane, gain);
 
         Vec through = vec_fill(basis->variance[0]);
         for (int bin = 1; bin < SD_SPECTRUM_BINS; bin++) {
@@ -77,6 +93,8 @@ INLINE void wiener(const SdBasis *basis, float *block, const float *guide, gbool
                 energy =
                     LUMA_IN_CHROMA * energy +
                     vec_max(value * value - CHROMA_THRESHOLD * CHROMA_THRESHOLD * noise, (Vec){0});
+            } else {
+                energy += hidden * noise;
             }
             const Vec share = energy / (energy + noise);
             vec_store(block + at, chroma ? share * value + slope * hint : share * value);

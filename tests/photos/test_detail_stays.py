@@ -67,6 +67,12 @@ def test_no_harm(denoise, name, preset):
     assert gain > -0.5
 
 
+def test_fast_keeps_what_its_pilot_drops_in_dense_texture(denoise):
+    clean = photo("grass")
+    noisy = to_bytes(clean + 12 * gaussian(clean.shape))
+    assert psnr(clean, denoise(noisy, "-p", "fast", "--sigma", 12)) > 28.7
+
+
 def test_detail_comes_back_only_in_texture(denoise):
     clean = 0.3 * photo("grass") + 90
     clean[:, 128:] = 128
