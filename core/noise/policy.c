@@ -5,8 +5,8 @@
 /* Keeps a plane with no noise from dividing by 0. */
 static const float LEAST_VARIANCE = 1e-13f;
 /* Noise is faint where luma's lowest frequencies, which show most, stay under this standard
- * deviation. White noise of 6 in each of three channels has as much. */
-static const float FAINT_SIGMA = 3.5f / 255;
+ * deviation. White noise of 4.5 in each of three channels has as much. */
+static const float FAINT_SIGMA = 2.6f / 255;
 /* Luma's noise is coarse where its spectrum is this peaked, and twice as much for each halving. */
 static const float COARSE_PEAKEDNESS = 1.2f;
 /* A pass leaves only the lowest frequencies of the noise. To the next scale that is this share of

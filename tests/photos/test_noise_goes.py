@@ -69,6 +69,17 @@ def test_groups_improve_on_single_patches(denoise):
     assert psnr(clean, grouped) > psnr(clean, single) + 0.15
 
 
+@pytest.mark.parametrize("name", COLOUR_PHOTOS)
+def test_selective_groups_cost_little_under_faint_noise(denoise, name):
+    """The passes change at a stated σ of 4.503, so two runs on either side of it compare them."""
+    clean = photo(name)
+    noisy = to_bytes(clean + 4.5 * gaussian(clean.shape))
+    selective, full = (psnr(clean, denoise(noisy, "--sigma", sigma)) for sigma in (4.5, 4.51))
+    single = psnr(clean, denoise(noisy, "--sigma", 4.5, "--group-step", 0))
+    assert selective > full - 0.15
+    assert selective > single + 0.15
+
+
 def test_flat_areas_reveal_an_unfamiliar_spectrum(denoise):
     """Part of this noise lies at the highest frequency, where the simulator has no peak."""
     clean = blur(photo("coffee"), 1.5)

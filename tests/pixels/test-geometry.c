@@ -70,11 +70,11 @@ static void test_no_stripe_at_the_border(SdPreset *preset)
                    "levels more noise on the edges of a flat picture");
 }
 
-static void test_same_bits_for_any_rectangle_and_threads(SdPreset *preset)
+static void expect_same_bits(const SdPreset *preset, double sigma)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(Picture) clean = scene_new(LONG_SIDE - 199, 75, 3, FALSE);
-    g_autoptr(Picture) noisy = with_noise(clean, SIGMA);
+    g_autoptr(Picture) noisy = with_noise(clean, sigma);
     g_autoptr(SdAnalysis) alone = analyse(noisy, preset, 1), shared = analyse(noisy, preset, 3);
     assert_same_model(alone, shared);
     g_autoptr(Picture) whole = apply(noisy, alone, &preset->settings, noisy->all, 1);
@@ -84,6 +84,18 @@ static void test_same_bits_for_any_rectangle_and_threads(SdPreset *preset)
         g_autoptr(Picture) expected = crop(whole, rect);
         assert_same_bits(part, expected);
     }
+}
+
+static void test_same_bits_for_any_rectangle_and_threads(SdPreset *preset)
+{
+    expect_same_bits(preset, SIGMA);
+}
+
+/* Faint noise takes other passes. */
+static void test_same_bits_under_faint_noise(void)
+{
+    g_autoptr(SdPreset) preset = sd_preset_load(SD_DEFAULT_PRESET, NULL);
+    expect_same_bits(preset, 3 * LEVEL);
 }
 
 static void test_instruction_sets_agree(SdPreset *preset)
@@ -157,6 +169,7 @@ int main(int argc, char **argv)
     add_for_presets("instruction-sets-agree", test_instruction_sets_agree);
     add_for_presets("any-size", test_any_size);
     add_for_presets("long-strip", test_long_strip);
+    g_test_add_func("/same-bits-under-faint-noise", test_same_bits_under_faint_noise);
     g_test_add_func("/whole-long-strip", test_whole_long_strip);
     return g_test_run();
 }
